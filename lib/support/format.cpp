@@ -1,0 +1,10 @@
+#define FMT_HEADER_ONLY
+#include "support/format.h"
+
+namespace sharedroot {
+
+std::string format_erased(fmt::string_view pattern, fmt::format_args arguments) {
+    return fmt::vformat(pattern, arguments);
+}
+
+}  // namespace sharedroot

@@ -1,0 +1,1 @@
+sharedroot_unit_test(support_test SOURCES support_test.cpp)
