@@ -1,7 +1,8 @@
-add_library(support STATIC file.cpp format.cpp text.cpp xml.cpp)
+add_library(support STATIC
+  command_line.cpp file.cpp format.cpp key.cpp process.cpp regex.cpp sysroot.cpp text.cpp xml.cpp)
 target_include_directories(support PUBLIC ${PROJECT_SOURCE_DIR}/lib)
 target_compile_definitions(support PUBLIC SHAREDROOT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(support PRIVATE deps::xml)
+target_link_libraries(support PRIVATE deps::options deps::pcre2 deps::xml)
 
 if(SHAREDROOT_STATIC)
   add_library(no_icu STATIC static/no_icu.cpp)

@@ -1,0 +1,29 @@
+#include "support/key.h"
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace sharedroot {
+
+Key parse_key(std::string_view text) {
+    std::string_view digits = trimmed(text);
+    if (digits.starts_with("0x") || digits.starts_with("0X")) digits.remove_prefix(2);
+    const auto value = parse_integer<std::uint64_t>(digits, 16);
+    if (!value) fail("key '{}' is not a hexadecimal number of at most 16 digits", text);
+    // REGISTER reads zero as "unregister".
+    if (*value == 0) fail("key cannot be 0");
+    if (trial_key(Key{*value}) == Key{}) fail("key cannot be {}: its trial key would be 0", digits);
+    return Key{*value};
+}
+
+std::string hex(Key key) {
+    return formatted("{:x}", static_cast<std::uint64_t>(key));
+}
+
+std::string hex(const KeySet& keys) {
+    std::vector<std::string> words;
+    for (const Key key : keys) words.push_back(hex(key));
+    return joined(words);
+}
+
+}  // namespace sharedroot
