@@ -15,7 +15,8 @@ struct Mount {
 /// Where /sys, /dev and /proc are read. All paths given and returned are as seen from inside.
 class Sysroot {
 public:
-    explicit Sysroot(std::string directory = {});
+    Sysroot() = default;
+    explicit Sysroot(std::string directory);
 
     std::string outside(const std::string& path) const { return directory_ + path; }
 

@@ -71,6 +71,10 @@ std::string printable(std::string_view text) {
     return result;
 }
 
+std::string counted(std::size_t count, std::string_view noun) {
+    return formatted("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::optional<bool> parse_boolean(std::string_view text) {
     const std::string word = lower_case(text);
     if (word == "1" || word == "yes" || word == "on" || word == "true") return true;

@@ -27,6 +27,9 @@ std::vector<std::string_view> lines_of(std::string_view text);
 /// Escapes control characters, so that text from a file or a disk cannot forge a line or drive a terminal.
 std::string printable(std::string_view text);
 
+/// "1 LUN", "2 LUNs".
+std::string counted(std::size_t count, std::string_view noun);
+
 /// 1, yes, on, true and their opposites, in any case.
 std::optional<bool> parse_boolean(std::string_view text);
 
