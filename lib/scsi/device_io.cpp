@@ -1,0 +1,119 @@
+#include "scsi/device_io.h"
+
+#include <fcntl.h>
+#include <scsi/sg_pt.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <memory>
+
+#include "scsi/wire.h"
+#include "support/file.h"
+#include "support/format.h"
+#include "support/process.h"
+#include "support/sysroot.h"
+
+namespace sharedroot::scsi {
+namespace {
+
+// The dispatcher keeps the deadline. A short timeout here would only make the kernel reset the device.
+constexpr std::chrono::seconds kernel_timeout{60};
+
+Reply os_failure(int code) {
+    return {Status::unreachable, error_text(code)};
+}
+
+std::uint8_t* bytes(std::string& text) {
+    return reinterpret_cast<std::uint8_t*>(text.data());
+}
+
+int length(const std::string& text) {
+    return static_cast<int>(text.size());
+}
+
+Reply pass_through(int fd, const Path& path, const Command& command) {
+    const std::unique_ptr<sg_pt_base, void (*)(sg_pt_base*)> request(construct_scsi_pt_obj_with_fd(fd, 0),
+                                                                     destruct_scsi_pt_obj);
+    sg_pt_base* pt = request.get();
+    if (!pt) return os_failure(ENOMEM);
+    Encoded encoded = encode(command, path);
+    std::string sense(64, '\0'), data(encoded.reply_length, '\0');
+    set_scsi_pt_cdb(pt, bytes(encoded.cdb), length(encoded.cdb));
+    set_scsi_pt_sense(pt, bytes(sense), length(sense));
+    if (!data.empty()) set_scsi_pt_data_in(pt, bytes(data), length(data));
+    if (!encoded.parameters.empty())
+        set_scsi_pt_data_out(pt, bytes(encoded.parameters), length(encoded.parameters));
+
+    if (const int result = do_scsi_pt(pt, fd, kernel_timeout.count(), 0); result != 0)
+        return os_failure(result < 0 ? -result : EIO);
+    const int status = get_scsi_pt_status_response(pt);
+    // A lost command has a good status byte. Some kernels report a conflict as a transport error too.
+    if (status == 0 && get_scsi_pt_result_category(pt) != SCSI_PT_RESULT_GOOD)
+        return {Status::unreachable, formatted("transport error {:#x}", get_scsi_pt_transport_err(pt))};
+    sense.resize(static_cast<std::size_t>(std::clamp(get_scsi_pt_sense_len(pt), 0, length(sense))));
+    Reply reply = classify(status, sense);
+    if (reply.good()) {
+        const int missing = std::clamp(get_scsi_pt_resid(pt), 0, length(data));
+        reply.data = data.substr(0, data.size() - static_cast<std::size_t>(missing));
+    }
+    return reply;
+}
+
+Reply read_uncached(int fd, const Command& command) {
+    // Another node may have written since our cache was filled. Files on tmpfs refuse, and need no more.
+    fcntl(fd, F_SETFL, O_DIRECT);
+    const std::unique_ptr<void, void (*)(void*)> buffer(std::aligned_alloc(4096, command.length), std::free);
+    const ssize_t count = pread(fd, buffer.get(), command.length, static_cast<off_t>(command.offset));
+    if (count < 0) return os_failure(errno);
+    return {Status::good, {}, {static_cast<const char*>(buffer.get()), static_cast<std::size_t>(count)}};
+}
+
+Descriptor open_read_only(const std::string& node) {
+    return Descriptor(open(node.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+}
+
+Reply through_block_node(const Path& path, const Command& command) {
+    const Descriptor device = open_read_only(path.block_node);
+    if (!device) return os_failure(errno);
+    if (command.op == Op::read_bytes) return read_uncached(device.get(), command);
+    return pass_through(device.get(), path, command);
+}
+
+Reply through_child(const Path& path, const Command& command) {
+    const auto packed = run_isolated(
+        [&] {
+            const Reply reply = through_block_node(path, command);
+            return static_cast<char>(reply.status) + (reply.good() ? reply.data : reply.cause);
+        },
+        kernel_timeout);
+    if (!packed) return {Status::unreachable, "the helper process gave no answer"};
+    Reply reply{static_cast<Status>(packed->front())};
+    (reply.good() ? reply.data : reply.cause) = packed->substr(1);
+    return reply;
+}
+
+}  // namespace
+
+Reply execute(const Path& path, const Command& command, Children children) {
+    // A command queued on a blocked path lands whenever it heals, perhaps after this node was fenced.
+    const std::string state = path.state_file.empty() ? "" : Sysroot().attribute(path.state_file);
+    if (!state.empty() && state != "running") {
+        const bool recovering = state.ends_with("blocked") || state == "quiesce";
+        return {recovering ? Status::blocked : Status::unreachable, "the path is " + state};
+    }
+    if (!path.generic_node.empty()) {
+        if (const Descriptor device = open_read_only(path.generic_node))
+            return pass_through(device.get(), path, command);
+        if (errno != ENOENT) return os_failure(errno);
+    }
+    return children == Children::allowed ? through_child(path, command) : through_block_node(path, command);
+}
+
+void prepare_device_io() {
+    const Descriptor null = open_read_only("/dev/null");
+    if (sg_pt_base* request = construct_scsi_pt_obj_with_fd(null.get(), 0)) destruct_scsi_pt_obj(request);
+}
+
+}  // namespace sharedroot::scsi

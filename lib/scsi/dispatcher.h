@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "scsi/transport.h"
+
+namespace sharedroot::scsi {
+
+struct Request {
+    const Lun* lun = nullptr;
+    const Path* path = nullptr;  ///< Null for a read that any path may answer.
+    Command command;
+};
+
+/// A request, with the path that it last went down and the reply.
+struct Result : Request, Reply {};
+
+/// Sends commands in rounds: all of a round overlap, and each has its result by the deadline.
+///
+/// Unit attentions and busy replies are retried. When a command is overdue, every path of its LUN is
+/// pinged, and a path that stays silent while another answers is given up. So a hung path costs about
+/// half a second, while a slow array is waited for.
+class Dispatcher {
+public:
+    using Trace = std::function<void(const std::string&)>;
+
+    Dispatcher(Transport& transport, Duration timeout, Trace trace = {})
+        : transport_(transport),
+          start_(transport.now()),
+          deadline_(start_ + timeout),
+          trace_(std::move(trace)) {}
+
+    /// The results are in the order of the requests.
+    std::vector<Result> run(const std::vector<Request>& requests) { return run(requests, deadline_); }
+    std::vector<Result> run(const std::vector<Request>& requests, Time until);
+
+    /// Waits before another attempt, longer each time. False if the deadline leaves no room for one.
+    bool pause();
+
+    Time now() const { return transport_.now(); }
+    Duration time_used() const { return now() - start_; }
+    Duration time_left() const { return deadline_ - now(); }
+
+private:
+    class Round;
+
+    enum class Health { fine, failed, lost };
+
+    Transport& transport_;
+    Time start_, deadline_;
+    Trace trace_;
+    Duration next_pause_{};
+    std::map<std::string, Health> health_;  ///< By device.
+    std::set<std::string> stalled_links_;
+};
+
+}  // namespace sharedroot::scsi
