@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cluster/configuration.h"
+
+namespace sharedroot::devices {
+
+inline constexpr std::size_t max_entries = 8192;
+
+/// One item of a device list.
+struct Entry {
+    enum class Kind { path, accept, reject, volume_group, clustered_groups };
+
+    Kind kind = Kind::path;
+    std::string text;     ///< As written; the record remembers its matches under this.
+    std::string pattern;  ///< Without a filter's letter and delimiters; or a volume group's name.
+    std::string origin;
+};
+
+/// Throws Error, with the list's origin, for a filter that is not closed.
+std::vector<Entry> parse_entries(const cluster::DeviceList& list);
+
+/// Whether PCRE2 would read more in it than its own letters.
+bool looks_like_pattern(const std::string& text);
+
+}  // namespace sharedroot::devices

@@ -1,0 +1,109 @@
+#include "devices/inventory.h"
+
+#include <algorithm>
+
+#include "scsi/wire.h"
+#include "support/error.h"
+#include "support/file.h"
+#include "support/text.h"
+
+namespace sharedroot::devices {
+namespace {
+
+/// Kernels differ in how they show the blanks and NULs that pad a T10 identifier.
+std::string tidy(std::string_view identifier) {
+    while (identifier.ends_with("\\0")) identifier.remove_suffix(2);
+    std::string text = joined(split(identifier, std::string_view(" \t\n\0", 4)), "_");
+    std::ranges::replace_if(
+        text, [](unsigned char c) { return c < '!' || c > '~'; }, '_');
+    return text;
+}
+
+}  // namespace
+
+Inventory::Inventory(Sysroot sysroot, scsi::Dispatcher& io) : tree_(std::move(sysroot)), io_(io) {
+    if (tree_.scsi_disks().size() > max_disks) fail("more SCSI disks than the limit of {}", max_disks);
+    const Sysroot& root = tree_.sysroot();
+    std::vector<const BlockDevice*> unnamed;
+    for (const BlockDevice* disk : tree_.scsi_disks()) {
+        const std::string file = disk->sysfs + "/device/wwid";
+        assign(*disk, root.attribute(file));
+        // If the file is there but empty, the kernel found no page 0x83, or knows better than to ask.
+        if (wwids_.contains(disk) || root.exists(file)) continue;
+        const auto page = read_file_if_present(root.outside(disk->sysfs + "/device/vpd_pg83"), mebibyte);
+        if (page && page->size() >= 4) assign(*disk, scsi::decode_wwid(*page));
+        if (!wwids_.contains(disk)) unnamed.push_back(disk);
+    }
+    inquire(unnamed);
+    for (const BlockDevice* disk : tree_.scsi_disks()) adopt_from_map(*disk);
+}
+
+void Inventory::assign(const BlockDevice& disk, std::string_view identifier) {
+    const std::string wwid = tidy(identifier);
+    if (wwid.empty()) return;
+    wwids_[&disk] = wwid;
+    disks_[wwid].push_back(&disk);
+}
+
+void Inventory::inquire(const std::vector<const BlockDevice*>& disks) {
+    // As paths of one LUN, so that a silent disk is given up once others have answered.
+    scsi::Lun unknown;
+    for (const BlockDevice* disk : disks) unknown.paths.push_back(tree_.path_to(*disk));
+    std::vector<scsi::Request> requests;
+    for (const scsi::Path& path : unknown.paths) requests.push_back({&unknown, &path, {scsi::Op::identify}});
+    const auto results = io_.run(requests, io_.now() + io_.time_left() / 2);
+    for (std::size_t i = 0; i < disks.size(); ++i) {
+        if (results[i].good() && results[i].data.size() >= 4)
+            assign(*disks[i], scsi::decode_wwid(results[i].data));
+        failures_[disks[i]] = results[i].good() ? "it holds no identifier" : results[i].cause;
+    }
+}
+
+/// A dead path cannot say what it leads to, but the others of its map can.
+void Inventory::adopt_from_map(const BlockDevice& disk) {
+    const BlockDevice* map = tree_.map_of(disk);
+    if (!map) return;
+    for (const BlockDevice* sibling : map->below)
+        if (!wwids_.contains(&disk)) assign(disk, wwid_of(*sibling));
+}
+
+std::string Inventory::wwid_of(const BlockDevice& disk) const {
+    const auto found = wwids_.find(&disk);
+    return found == wwids_.end() ? "" : found->second;
+}
+
+std::string Inventory::require_wwid(const BlockDevice& disk, const std::string& chosen_by) {
+    if (disk.name.starts_with("nvme"))
+        fail("{} selects {}, but NVMe is not supported", chosen_by, disk.node());
+    if (disk.kind != BlockDevice::Kind::scsi_disk)
+        fail("{} selects {}, which is not a SCSI disk and has no persistent reservations", chosen_by,
+             disk.display_name());
+    if (!wwids_.contains(&disk) && !failures_.contains(&disk)) {
+        // Its other paths are as nameless as it is.
+        std::vector<const BlockDevice*> unasked = tree_.scsi_disks();
+        std::erase_if(unasked,
+                      [&](auto* other) { return wwids_.contains(other) || failures_.contains(other); });
+        inquire(unasked);
+    }
+    if (!wwids_.contains(&disk))
+        throw NotYet(formatted("{} selects {}, which has no WWID: INQUIRY page 0x83: {}", chosen_by,
+                               disk.node(), failures_[&disk]));
+    return wwids_[&disk];
+}
+
+std::vector<const BlockDevice*> Inventory::disks_of(const std::string& wwid) const {
+    const auto found = disks_.find(wwid);
+    return found == disks_.end() ? std::vector<const BlockDevice*>{} : found->second;
+}
+
+scsi::Lun Inventory::lun(const std::string& wwid) const {
+    scsi::Lun lun{.wwid = wwid};
+    for (const BlockDevice* disk : disks_of(wwid)) {
+        lun.paths.push_back(tree_.path_to(*disk));
+        if (const BlockDevice* map = tree_.map_of(*disk)) lun.name = map->display_name();
+        if (lun.name.empty()) lun.name = disk->node();
+    }
+    return lun;
+}
+
+}  // namespace sharedroot::devices

@@ -1,0 +1,117 @@
+#include "devices/selection.h"
+
+#include <algorithm>
+
+#include "devices/volume_groups.h"
+#include "support/error.h"
+#include "support/regex.h"
+
+namespace sharedroot::devices {
+namespace {
+
+using Kind = Entry::Kind;
+
+std::string quoted(const Entry& entry) {
+    const bool lvm = entry.kind == Kind::volume_group || entry.kind == Kind::clustered_groups;
+    return entry.origin + (lvm ? ": " + entry.text : ": '" + entry.text + "'");
+}
+
+std::string glob_hint(const std::string& pattern) {
+    const auto wildcard = pattern.find_first_of("*?");
+    if (wildcard == std::string::npos) return {};
+    if (wildcard > 0 && std::string_view(".])\\").find(pattern[wildcard - 1]) != std::string_view::npos)
+        return {};
+    std::string regex;
+    for (const char c : pattern) regex += c == '*' ? ".*" : c == '?' ? "." : std::string(1, c);
+    return "; entries are regular expressions, not shell globs: try '" + regex + "'";
+}
+
+std::vector<const BlockDevice*> match_names(const Entry& entry, BlockTree& tree) {
+    const bool whole = entry.kind == Kind::path;
+    if (whole) {
+        if (const BlockDevice* device = tree.at_path(entry.pattern)) return {device};
+        if (const auto found = tree.names().find(entry.pattern); found != tree.names().end())
+            return {found->second};
+        if (!looks_like_pattern(entry.pattern)) return {};
+    }
+    std::vector<const BlockDevice*> devices;
+    try {
+        const Regex regex(entry.pattern, {.whole = whole});
+        for (const auto& [name, device] : tree.names())
+            if (regex.search(name)) devices.push_back(device);
+    } catch (const Error& error) {
+        fail("{}: {}{}", entry.origin, error.what(), glob_hint(entry.pattern));
+    }
+    return devices;
+}
+
+class Selector {
+public:
+    Selector(const Source& source, const Matches& earlier, Inventory& inventory, scsi::Dispatcher& io)
+        : source_(source), earlier_(earlier), inventory_(inventory), groups_(inventory, io) {}
+
+    Selection run() {
+        selection_.source = source_.name;
+        for (const Entry& entry : source_.entries) {
+            const auto remembered = earlier_.find(entry.text);
+            const bool has_past = remembered != earlier_.end() && !remembered->second.empty();
+            const std::vector<const BlockDevice*> devices = match(entry, has_past);
+            for (const BlockDevice* device : devices)
+                for (const BlockDevice* disk : disks_below(*device)) decide(*disk, entry);
+            if (entry.kind == Kind::reject) continue;
+            if (has_past)
+                for (const std::string& wwid : remembered->second) accept(wwid, entry);
+            if (devices.empty() && has_past) selection_.stale.push_back(entry);
+            if (devices.empty() && !has_past) throw NotYet(nothing_matches(entry));
+        }
+        if (selection_.chosen.empty())
+            throw NotYet(source_.entries.front().origin + ": No devices found: the list accepts none");
+        return std::move(selection_);
+    }
+
+private:
+    std::vector<const BlockDevice*> match(const Entry& entry, bool has_past) {
+        if (entry.kind == Kind::volume_group) return groups_.named(entry.pattern, entry.origin, has_past);
+        if (entry.kind == Kind::clustered_groups) return groups_.clustered(source_.only_groups, has_past);
+        return match_names(entry, inventory_.tree());
+    }
+
+    static std::string nothing_matches(const Entry& entry) {
+        if (entry.kind == Kind::clustered_groups)
+            return "No devices found: none is named by the caller, cluster.conf or SCSI_RESERVATION_DEVICES, "
+                   "and no clustered volume group is visible";
+        return quoted(entry) + " matches no device" +
+               (entry.kind == Kind::path ? glob_hint(entry.pattern) : "");
+    }
+
+    void decide(const BlockDevice& disk, const Entry& entry) {
+        if (entry.kind == Kind::reject) {
+            rejected_disks_.insert(&disk);
+            rejected_luns_.insert(inventory_.wwid_of(disk));
+        } else if (!rejected_disks_.contains(&disk)) {
+            accept(inventory_.require_wwid(disk, quoted(entry)), entry);
+        }
+    }
+
+    void accept(const std::string& wwid, const Entry& entry) {
+        if (rejected_luns_.contains(wwid) && !selection_.chosen.contains(wwid)) return;
+        selection_.chosen.emplace(wwid, entry);
+        selection_.matches[entry.text].insert(wwid);
+    }
+
+    const Source& source_;
+    const Matches& earlier_;
+    Inventory& inventory_;
+    VolumeGroups groups_;
+    Selection selection_;
+    Disks rejected_disks_;
+    std::set<std::string> rejected_luns_;
+};
+
+}  // namespace
+
+Selection select(const Source& source, const Matches& earlier, Inventory& inventory, scsi::Dispatcher& io) {
+    return Selector(source, earlier, inventory, io).run();
+}
+
+}  // namespace sharedroot::devices

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+
+#include "devices/entry.h"
+#include "devices/inventory.h"
+
+namespace sharedroot::devices {
+
+/// The WWIDs that each entry has matched, by the entry's text.
+using Matches = std::map<std::string, std::set<std::string>>;
+
+/// The entries of one of the places that can name devices.
+struct Source {
+    std::string name;
+    std::vector<Entry> entries;
+    std::vector<std::string> only_groups;  ///< LVM_VGS, for the fallback.
+
+    bool is_fallback() const { return entries.front().kind == Entry::Kind::clustered_groups; }
+};
+
+struct Selection {
+    std::string source;
+    std::map<std::string, Entry> chosen;  ///< By WWID, with the entry that chose it.
+    Matches matches;
+
+    /// Entries that match nothing now, and stand only for what they matched earlier.
+    std::vector<Entry> stale;
+};
+
+/// Applies a source to this host's disks. Throws NotYet if an accepting entry matches nothing, now or
+/// `earlier`, or if nothing is left; Error if what it selects cannot be reserved.
+Selection select(const Source& source, const Matches& earlier, Inventory& inventory, scsi::Dispatcher& io);
+
+}  // namespace sharedroot::devices
