@@ -1,0 +1,42 @@
+#include "fencing/join.h"
+
+namespace sharedroot::fencing {
+namespace {
+
+// A holder may leave between our RESERVE's conflict and the next read.
+constexpr int reserve_attempts = 3;
+
+}  // namespace
+
+Survey join(scsi::Dispatcher& io, Survey states, const LunList& witnesses, const Registrant& self) {
+    require_usable(states);
+    const Problems refusals = witnesses.empty() ? register_outright(io, states, self)
+                                                : register_unless_fenced(io, states, witnesses, self);
+    refusals.raise();
+
+    const LunList luns = luns_of(states);
+    for (int attempt = 1;; ++attempt) {
+        // Losing the race to reserve is fine: only what the LUN says afterwards counts.
+        const auto reserves = io.run(reserve_unreserved(states, self.key));
+        const Survey after = survey(io, luns);
+        require_usable(after);
+        missing_key(after, self.key).raise("the array accepted it, so it was removed again or never stored");
+
+        Problems unreserved;
+        for (std::size_t i = 0; i < states.size(); ++i) {
+            states[i].keys = after[i].keys;
+            states[i].reservation = after[i].reservation;
+            if (!states[i].fences()) unreserved.add(*luns[i], reservation_fault(states[i]));
+            // The path may have died since it was registered.
+            if (std::erase(states[i].live_paths, after[i].live_paths.front()) > 0)
+                states[i].live_paths.insert(states[i].live_paths.begin(), after[i].live_paths.front());
+        }
+        if (unreserved.empty()) return states;
+        if (attempt < reserve_attempts) continue;
+        for (const scsi::Result& result : reserves)
+            if (!result.good()) unreserved.add(result);
+        unreserved.raise();
+    }
+}
+
+}  // namespace sharedroot::fencing

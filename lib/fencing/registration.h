@@ -1,0 +1,42 @@
+#pragma once
+
+#include "fencing/survey.h"
+#include "support/error.h"
+
+namespace sharedroot::fencing {
+
+/// This node, as the array knows it.
+struct Registrant {
+    Key key{};
+    bool aptpl = true;
+
+    /// REGISTER from one key to another; zero is "none".
+    scsi::Command change(Key from, Key to) const {
+        return {.op = scsi::Op::register_key, .key = from, .action_key = to, .aptpl = aptpl};
+    }
+};
+
+/// This node's key has gone from a LUN that had it.
+struct Fenced : Error {
+    using Error::Error;
+};
+
+/// Throws Fenced unless every LUN lists `key`.
+void require_not_fenced(const Survey& witnesses, Key key);
+
+/// Sends `command` down each live path of each LUN, in one round.
+std::vector<scsi::Result> on_live_paths(scsi::Dispatcher& io, const Survey& states,
+                                        const scsi::Command& command);
+
+// Each of these leaves in `live_paths` only the paths that are registered. It returns the refusals, and
+// moves the paths that fell silent to `dead_paths`.
+
+/// Registers every live path whatever has happened before. This undoes a fence.
+Problems register_outright(scsi::Dispatcher& io, Survey& states, const Registrant& self);
+
+/// Registers every live path, but only if the `witnesses` still list our key once the path has its trial
+/// key. A fence either removes that key too, or is seen here: then this backs out and throws Fenced.
+Problems register_unless_fenced(scsi::Dispatcher& io, Survey& states, const LunList& witnesses,
+                                const Registrant& self);
+
+}  // namespace sharedroot::fencing

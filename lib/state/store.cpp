@@ -1,0 +1,81 @@
+#include "state/store.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <thread>
+
+#include "support/error.h"
+
+namespace sharedroot::state {
+namespace {
+
+constexpr std::size_t max_record_size = 16 * mebibyte;
+
+void take(const Descriptor& lock, int mode, Store::Patience patience, const std::string& name) {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (flock(lock.get(), mode | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK) fail("{}: cannot lock: {}", name, error_text(errno));
+        if (std::chrono::steady_clock::now() >= deadline)
+            fail("{}: timed out waiting for another scsi_reserve or fence_scsi on this node", name);
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+}
+
+}  // namespace
+
+std::optional<Record> Store::load_any() const {
+    struct stat status {};
+    if (stat(file().c_str(), &status) != 0) {
+        if (errno == ENOENT || errno == ENOTDIR) return {};
+        fail("{}: cannot read: {}", file(), error_text(errno));
+    }
+    // Whoever writes the record decides whom we fence.
+    const bool trusted = (status.st_uid == 0 || status.st_uid == geteuid()) && (status.st_mode & 022) == 0;
+    if (!trusted || !S_ISREG(status.st_mode))
+        fail("{}: unusable record: it is not a file that only root can write", file());
+    return decode_record(read_file(file(), max_record_size), file());
+}
+
+Record Store::load() const {
+    auto record = load_any();
+    return record && record->boot_id == boot_id_ ? std::move(*record) : blank();
+}
+
+bool Store::has_old_record() const {
+    const auto record = load_any();
+    return record && record->boot_id != boot_id_;
+}
+
+void Store::save(const Record& record) const {
+    replace_file(file(), encode(record), 0600);
+}
+
+Descriptor Store::lock_record(Patience patience) const {
+    std::error_code ignored;  // The open reports it.
+    std::filesystem::create_directories(std::filesystem::path(directory_).parent_path(), ignored);
+    const bool exists = mkdir(directory_.c_str(), 0700) == 0 || errno == EEXIST;
+    const std::string name = directory_ + "/lock";
+    Descriptor lock(exists ? open(name.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600) : -1);
+    if (!lock) fail("{}: cannot keep this boot's record here: {}", directory_, error_text(errno));
+    take(lock, LOCK_EX, patience, name);
+    // A new record is written beside the old one, so there must be room for a file.
+    const std::string probe = directory_ + "/probe";
+    replace_file(probe, "\n", 0600);
+    unlink(probe.c_str());
+    return lock;
+}
+
+Descriptor Store::lock_membership(Role role, Patience patience) const {
+    mkdir(directory_.c_str(), 0700);
+    Descriptor lock(open(directory_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    // Without the directory no stop can run either.
+    if (lock) take(lock, role == Role::fence ? LOCK_SH : LOCK_EX, patience, directory_);
+    return lock;
+}
+
+}  // namespace sharedroot::state
