@@ -10,6 +10,8 @@ include(cmake/Compiler.cmake)
 include(cmake/Libraries.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(fence_scsi)
+add_subdirectory(scsi_reserve)
 
 if(BUILD_TESTING)
   enable_testing()

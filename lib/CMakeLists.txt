@@ -1,1 +1,7 @@
 add_subdirectory(support)
+add_subdirectory(cluster)
+add_subdirectory(scsi)
+add_subdirectory(devices)
+add_subdirectory(state)
+add_subdirectory(fencing)
+add_subdirectory(host)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "reporter.h"
+#include "request.h"
+
+namespace sharedroot::agent {
+
+/// Carries out on, off, status or monitor, and returns the exit status. Failures are thrown.
+int perform(const Request& request, host::Settings settings, host::Machine& machine, Reporter& report);
+
+}  // namespace sharedroot::agent

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "host/machine.h"
+#include "host/settings.h"
+#include "support/file.h"
+
+namespace sharedroot::agent {
+
+/// Routes the agent's output as its options say. Everything is one printable line.
+class Reporter {
+public:
+    explicit Reporter(host::Machine& machine) : machine_(machine) {}
+
+    /// Takes over the sinks of `settings`. Files that `guard` forbids are left alone.
+    void configure(const CommandLine& line, const cluster::FreezeGuard& guard, host::Settings& settings);
+
+    void result(const std::string& line);
+    void warning(const std::string& line) { complain("Warning: " + line); }
+    void failure(const std::string& line) { complain("Failed: " + line); }
+
+private:
+    void complain(const std::string& line);
+    void trace(const std::string& line);
+    Descriptor open_file(const std::string* path, int mode, const cluster::FreezeGuard& guard);
+
+    host::Machine& machine_;
+    Descriptor logfile_, debug_file_;
+    bool quiet_ = false, verbose_ = false;
+};
+
+/// Whether a boolean option is on.
+bool is_set(const CommandLine& line, std::string_view name);
+
+}  // namespace sharedroot::agent

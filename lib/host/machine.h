@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cluster/freeze_guard.h"
+#include "scsi/transport.h"
+
+namespace sharedroot::host {
+
+/// What a program uses of the world apart from files. Tests supply their own.
+struct Machine {
+    virtual ~Machine() = default;
+
+    virtual scsi::Transport& transport() = 0;
+
+    virtual void out(std::string_view text) = 0;
+    virtual void err(std::string_view text) = 0;
+
+    /// Standard input, up to its end or its first line.
+    virtual std::string read_input() = 0;
+    virtual std::string read_line() = 0;
+
+    /// One line for the system log. It never blocks.
+    virtual void log(const Sysroot& sysroot, const std::string& line) = 0;
+
+    /// From now on, output that would block or touch a frozen file system is dropped.
+    virtual void never_block(const cluster::FreezeGuard& guard) = 0;
+
+    /// Exits 1 if the program is still running by then, whatever it is doing. Zero cancels that.
+    virtual void exit_after(scsi::Duration limit) = 0;
+
+    /// At once, without syncing: that would block on the storage that we have lost.
+    virtual void reboot() = 0;
+};
+
+struct Invocation {
+    std::string name;  ///< The base name of argv[0].
+    std::vector<std::string> arguments;
+};
+
+using Program = int (*)(const Invocation&, Machine&);
+
+}  // namespace sharedroot::host
