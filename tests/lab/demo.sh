@@ -1,0 +1,40 @@
+#!/bin/bash
+# The story that ./dev demo tells, inside the guest.
+# shellcheck source=tests/lab/guest/testing.sh
+. "$LAB/guest/testing.sh"
+
+step() { printf '\n== %s\n' "$*"; }
+
+# show STATUS N COMMAND...
+show() {
+    echo "node$2# ${*:3}"
+    expect "$1" node "${@:2}"
+    echo "$OUTPUT"
+}
+
+step "Making a SAN: two LUNs in the guest's memory, three nodes, two paths from each"
+san_up 2 3 2
+for n in 1 2 3; do mpath_up $n 0 && mpath_up $n 1; done
+nodes_up
+write_cluster_conf '<scsi device="/dev/mapper/n\d+lun\d+"/>'
+grep '<scsi' /etc/cluster/cluster.conf
+
+step "Each node registers, as it would at boot"
+show 0 1 scsi_reserve devices
+for n in 1 2 3; do show 0 $n scsi_reserve start; done
+show 0 2 scsi_reserve status
+
+step "node1 stops answering, and fenced on node2 calls the agent"
+printf '%s\n' "node2# printf 'agent=fence_scsi\\nnodename=node1\\n' | fence_scsi"
+expect 0 fence_as_fenced 2 1
+echo "$OUTPUT"
+show 0 2 scsi_reserve status
+
+step "Everyone tries to write"
+locked_out 1 && echo "node1: refused by the target on all 4 paths"
+for n in 2 3; do writes $n && echo "node$n: written through all 4 paths"; done
+
+step "node1 wakes up, and can neither fence back nor register again"
+show 1 1 fence_scsi -o off -n node2
+show 1 1 scsi_reserve restart
+writes 2 && echo "node2 still writes"
