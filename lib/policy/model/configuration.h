@@ -1,0 +1,164 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "policy/model/dialect.h"
+#include "policy/model/rule.h"
+#include "policy/model/score.h"
+#include "policy/model/time.h"
+
+namespace sharedroot::policy {
+
+/// Nodes, resources and the like are named by their index; `none` is no index.
+inline constexpr int none = -1;
+
+enum class Role : std::uint8_t { any, stopped, started, unpromoted, promoted };
+enum class Verb : std::uint8_t { start, stop, promote, demote, monitor, migrate_to, migrate_from, other };
+
+/// In rising severity.
+enum class OnFail : std::uint8_t { ignore, demote, restart, restart_container, standby, block, stop, fence };
+enum class Requires : std::uint8_t { nothing, quorum, fencing, unfencing };
+enum class MultipleActive : std::uint8_t { stop_start, stop_only, block, stop_unexpected };
+enum class NoQuorum : std::uint8_t { stop, freeze, ignore, demote, suicide };
+enum class Strategy : std::uint8_t { by_score, utilization, balanced, minimal };
+
+/// A value with the line that set it; 0 for a default.
+template <class Value>
+struct Sourced {
+    Value value{};
+    int line = 0;
+};
+
+/// One number for each of Configuration::capacity_kinds; missing ones are zero.
+using Amounts = std::vector<std::int64_t>;
+
+struct FailurePolicy {
+    Verb verb;
+    std::int64_t interval;  ///< Milliseconds.
+    OnFail on_fail;
+};
+
+struct Resource {
+    enum class Kind : std::uint8_t { primitive, group, clone };
+
+    std::string id;
+    Kind kind = Kind::primitive;
+    int line = 0;
+    int parent = none;
+    std::vector<int> children;
+
+    Score priority = 0;
+    Sourced<Role> target_role{Role::any};
+    Sourced<bool> managed{true};
+    bool orphan = false;  ///< Known only from the history.
+    bool critical = true;
+    bool allow_unhealthy_nodes = false;
+    MultipleActive multiple_active = MultipleActive::stop_start;
+
+    // Primitives.
+    Sourced<Score> stickiness, failure_stickiness;
+    Sourced<Score> migration_threshold{infinity};
+    bool threshold_stops = false;  ///< Reaching the threshold stops it everywhere.
+    Time failure_timeout = 0;
+    Requires needs = Requires::quorum;
+    bool fence_device = false;
+    bool allow_migrate = false;
+    int container = none;
+    std::vector<FailurePolicy> failure_policies;
+    Amounts utilization;
+
+    // Groups; `ordered` also for clones.
+    bool ordered = false, colocated = false;
+
+    // Clones.
+    int clone_max = 0, clone_node_max = 1, clone_min = 0, promoted_max = 1, promoted_node_max = 1;
+    bool promotable = false, unique = false, interleave = false;
+};
+
+/// A resource, or one numbered instance of it.
+struct Reference {
+    int resource = none;
+    int instance = none;
+    bool operator==(const Reference&) const = default;
+};
+
+struct Location {
+    std::string id;
+    int line = 0;
+    Reference subject;
+    Role role = Role::any;
+    int node = none;  ///< If none, every node that meets the condition.
+    Condition condition;
+    Score score = 0;
+    std::string score_attribute;
+    bool only_where_active = false;
+};
+
+struct Colocation {
+    int line = 0;
+    Reference dependant, primary;
+    Score score = infinity;
+    Role dependant_role = Role::any, primary_role = Role::any;
+    std::string node_attribute;
+    bool influence = true;  ///< The dependant may move a primary that is already active.
+    bool mutual = false;    ///< Neither leads: whichever is placed first keeps the other away.
+};
+
+struct Order {
+    enum class Kind : std::uint8_t { optional, mandatory, serialize };
+
+    int line = 0;
+    std::vector<Reference> first;  ///< Any one of them is enough.
+    Reference then;
+    Verb first_verb = Verb::start, then_verb = Verb::start;
+    Kind kind = Kind::mandatory;
+    bool symmetrical = true;
+    int least_instances = 0;  ///< Of a clone that comes first; 0 leaves it to the clone.
+};
+
+struct Options {
+    bool symmetric = true;
+    bool fencing = false;
+    bool startup_fencing = true;
+    bool watchdog_fences = false;  ///< Fencing works without a device.
+    bool unfencing = false;        ///< A node must be unfenced before it runs anything.
+    bool stop_orphans = true;
+    Sourced<bool> start_failure_is_fatal{true}, maintenance, stop_all;
+    bool counts_per_operation = false;  ///< fail-count-RSC#OP_MS rather than fail-count-RSC.
+    NoQuorum no_quorum = NoQuorum::stop;
+    Strategy strategy = Strategy::by_score;
+    bool health = false;
+    Score health_base = 0, red = 0, yellow = 0, green = 0;
+};
+
+/// What the administrator wrote, in no dialect's spelling.
+struct Configuration {
+    std::string file;
+    Dialect dialect;
+    Options options;
+    std::vector<Resource> resources;  ///< Parents precede their children.
+    std::map<std::string, int, std::less<>> resource_ids;
+    std::vector<Location> locations;
+    std::vector<Colocation> colocations;
+    std::vector<Order> orders;
+    std::vector<std::string> capacity_kinds;
+    std::vector<std::string> warnings;
+
+    /// Throws on a duplicate id, and past the limit.
+    int add(Resource resource);
+
+    /// Reads "db" and "db:2". The resource is none if there is no such id.
+    Reference find(std::string_view id) const;
+    int top_of(int resource) const;
+
+    /// "FILE:LINE: text", or "FILE: text" for line 0.
+    std::string at(int line, std::string_view text) const;
+
+    /// Throws if `count` of `what` is past `limit`.
+    void check_limit(int line, std::size_t count, std::size_t limit, std::string_view what) const;
+    void check_constraint_limit(int line) const;
+};
+
+}  // namespace sharedroot::policy

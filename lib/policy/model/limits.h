@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+
+/// Each is far above real use. Input past one is refused, so that no file can exhaust memory or the stack.
+namespace sharedroot::policy::limits {
+
+inline constexpr std::size_t file_mebibytes = 1024;
+inline constexpr std::size_t configuration_elements = 2'000'000;
+inline constexpr std::size_t nodes = 256;
+inline constexpr std::size_t resources = 50'000;
+inline constexpr std::size_t clone_instances = 4096;
+inline constexpr std::size_t instances = 100'000;      ///< After clones are expanded.
+inline constexpr std::size_t constraints = 1'000'000;  ///< After sets, tags and patterns are expanded.
+inline constexpr std::size_t dependency_depth = 1000;  ///< Of a chain of colocations.
+inline constexpr std::size_t capacity_kinds = 64;
+inline constexpr std::size_t graph_edges = 20'000'000;
+
+}  // namespace sharedroot::policy::limits

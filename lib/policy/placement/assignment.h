@@ -1,0 +1,37 @@
+#pragma once
+
+#include "policy/placement/colour.h"
+
+namespace sharedroot::policy {
+
+/// What settled the choice among the allowed nodes.
+enum class Decider : std::uint8_t {
+    score,
+    current_node,
+    free_capacity,
+    fewest_resources,
+    node_name,
+    node_order,
+    unmanaged,
+    search
+};
+
+struct Choice {
+    int node = none;
+    bool promoted = false;
+    Decider decider = Decider::score;
+    Scores scores;     ///< As they stood when the node was chosen.
+    Scores promotion;  ///< For an instance of a promotable clone, on its node only; otherwise empty.
+};
+
+/// By item. Orders may yet keep an item from running on its node; see Transition::placement.
+using Assignment = std::vector<Choice>;
+
+/// Phase 3, first descent: one greedy pass with the dialect's own scores and tie-breaks.
+Assignment descend(const Situation& situation, const Colours& colours);
+
+/// Whether `amounts` fit in `room`.
+bool fits(const Amounts& amounts, const Amounts& room);
+void add_amounts(Amounts& total, const Amounts& amounts, int sign);
+
+}  // namespace sharedroot::policy

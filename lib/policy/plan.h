@@ -1,0 +1,22 @@
+#pragma once
+
+#include "policy/transition/transition.h"
+
+namespace sharedroot::policy {
+
+/// Points into the Cluster that it was made from, which must outlive it.
+struct Plan {
+    Situation situation;
+    Assignment assignment{};
+    Transition transition{};
+    bool proven_best = false;  ///< No placement runs more, priority by priority.
+
+    /// From reading, unpacking and ordering.
+    std::vector<std::string> warnings() const;
+};
+
+/// Throws Error if the cluster is past a limit.
+Plan make_plan(const Cluster& cluster, Mode mode = {});
+Plan make_plan(Cluster&& cluster, Mode mode = {}) = delete;
+
+}  // namespace sharedroot::policy

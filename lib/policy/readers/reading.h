@@ -1,0 +1,66 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "policy/model/cluster.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "support/xml.h"
+
+namespace sharedroot::policy {
+
+using xml::Element;
+
+/// A piece of the input's text; `name` is what messages call it.
+struct Setting {
+    std::string_view name, text;
+    int line = 0;
+    explicit operator bool() const { return line != 0; }
+};
+
+/// Unset if the attribute is absent.
+Setting attribute(const Element& element, std::string_view name);
+
+inline Setting either(const Setting& preferred, const Setting& other) {
+    return preferred ? preferred : other;
+}
+
+/// The model under construction, and the conversions from text that all readers share. Each returns its
+/// fallback for an unset value and refuses a malformed one.
+struct Reading {
+    Configuration& configuration;
+    Cluster& cluster;
+    std::map<std::string_view, const Element*> reusable{};  ///< What an id-ref or a template may name.
+
+    [[noreturn]] void refuse(const Element& element, std::string_view cause) const;
+    [[noreturn]] void refuse(const Setting& setting, std::string_view expected) const;
+    void warn(int line, std::string_view text) const;
+
+    Setting required(const Element& element, std::string_view name) const;
+    bool boolean(const Setting& setting, bool fallback) const;
+    Score score(const Setting& setting, Score fallback) const;
+    int count(const Setting& setting, int fallback) const;
+    std::int64_t milliseconds(const Setting& setting) const;
+    Role role(const Setting& setting) const;
+    Node& add_node(const Element& element, std::string_view name) const;
+
+    template <class Value>
+    Value choice(const Setting& setting, Value fallback,
+                 std::initializer_list<std::pair<std::string_view, Value>> words) const {
+        if (!setting) return fallback;
+        std::vector<std::string_view> known;
+        for (const auto& [word, value] : words) {
+            if (same_word(word, setting.text)) return value;
+            known.push_back(word);
+        }
+        refuse(setting, "one of " + joined(known));
+    }
+
+private:
+    static bool same_word(std::string_view word, std::string_view text);
+};
+
+/// With dashes for underscores, which is how option and attribute names are compared.
+std::string dashed(std::string_view name);
+
+}  // namespace sharedroot::policy

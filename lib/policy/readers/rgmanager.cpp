@@ -1,0 +1,182 @@
+#include "policy/readers/rgmanager.h"
+
+namespace sharedroot::policy {
+namespace {
+
+// A domain's ranks as scores. Steps of priority outweigh stickiness, so a service fails back, but only to
+// a strictly better node; nofailback outweighs them all.
+constexpr Score stickiness = 1, priority_step = 10, member_score = 100, nofailback_score = 10'000;
+constexpr int worst_priority = 100;
+
+/// rgmanager reads its flags as numbers, so "yes" is off.
+bool flag(const Reading& reading, const Element& element, std::string_view name, bool fallback) {
+    const Setting setting = attribute(element, name);
+    if (!setting) return fallback;
+    const auto number = parse_score(setting.text);
+    if (!number && parse_boolean(setting.text).value_or(true))
+        reading.warn(setting.line, formatted("rgmanager reads {}=\"{}\" as 0", name, setting.text));
+    return number.value_or(0) != 0;
+}
+
+void locate_in_domain(Reading& reading, int service, const Element& domain) {
+    auto& locations = reading.configuration.locations;
+    const std::string id(attribute(domain, "name").text);
+    const bool ordered = flag(reading, domain, "ordered", false);
+    const bool nofailback = flag(reading, domain, "nofailback", false);
+    std::vector<bool> is_member(reading.cluster.nodes.size());
+    for (const Element* member : domain.all("failoverdomainnode")) {
+        const std::string_view name = reading.required(*member, "name").text;
+        const int node = find_node(reading.cluster.nodes, name);
+        if (node == none) reading.warn(member->line, formatted("there is no node '{}'", name));
+        if (node == none || is_member[node]) continue;
+        is_member[node] = true;
+        int priority = parse_score(attribute(*member, "priority").text).value_or(0);
+        if (priority < 0 || priority > worst_priority) priority = 0;
+        const Score score = member_score + (ordered ? priority_step * (worst_priority - priority) : 0);
+        locations.push_back(
+            {.id = id, .line = member->line, .subject = {service}, .node = node, .score = score});
+        if (nofailback)
+            locations.push_back({.id = id,
+                                 .line = domain.line,
+                                 .subject = {service},
+                                 .node = node,
+                                 .score = nofailback_score,
+                                 .only_where_active = true});
+    }
+    if (flag(reading, domain, "restricted", false))
+        for (int node = 0; node < std::ssize(is_member); ++node)
+            if (!is_member[node])
+                locations.push_back(
+                    {.id = id, .line = domain.line, .subject = {service}, .node = node, .score = -infinity});
+    reading.configuration.check_constraint_limit(domain.line);
+}
+
+void read_recovery(const Reading& reading, const Element& element, Resource& service) {
+    enum class Recovery { restart, relocate, disable, restart_disable };
+    using enum Recovery;
+    const Recovery recovery = reading.choice(attribute(element, "recovery"), restart,
+                                             {{"restart", restart},
+                                              {"relocate", relocate},
+                                              {"disable", disable},
+                                              {"restart-disable", restart_disable}});
+    const int restarts = reading.count(attribute(element, "max_restarts"), 0);
+    service.migration_threshold = {recovery == relocate ? 1 : restarts > 0 ? restarts + 1 : 0, element.line};
+    service.failure_timeout = reading.milliseconds(attribute(element, "restart_expire_time")) / 1000;
+    service.threshold_stops = recovery == restart_disable;
+    if (recovery == disable) service.failure_policies.push_back({Verb::monitor, 0, OnFail::stop});
+    service.failure_policies.push_back({Verb::stop, 0, OnFail::block});
+}
+
+/// A service may be written under <resources> and used by ref=.
+Element definition_of(const Reading& reading, const Element& rm, const Element& use) {
+    Element merged{use.name, use.attributes, {}, use.line};
+    const auto ref = use.find("ref");
+    if (!ref) return merged;
+    for (const Element* defined : rm.all("resources/" + use.name))
+        if (defined->find("name") == ref) {
+            merged.attributes.insert(merged.attributes.end(), defined->attributes.begin(),
+                                     defined->attributes.end());
+            return merged;
+        }
+    reading.refuse(use, formatted("there is no <{}> named '{}' in <resources>", use.name, *ref));
+}
+
+void add_service(Reading& reading, const Element& rm, const Element& element) {
+    Resource service{.id = element.name + ":" + std::string(reading.required(element, "name").text),
+                     .line = element.line,
+                     .stickiness = {stickiness, element.line},
+                     .needs = Requires::fencing};
+    if (!flag(reading, element, "autostart", true)) service.target_role = {Role::stopped, element.line};
+    read_recovery(reading, element, service);
+    const int index = reading.configuration.add(std::move(service));
+
+    const std::string_view name = attribute(element, "domain").text;
+    if (name.empty()) return;
+    for (const Element* domain : rm.all("failoverdomains/failoverdomain"))
+        if (domain->find("name") == name) return locate_in_domain(reading, index, *domain);
+    reading.warn(element.line, formatted("there is no failover domain '{}', so any node will do", name));
+}
+
+Reference service_named(const Reading& reading, const Setting& name) {
+    Reference found = reading.configuration.find(name.text);
+    if (found.resource == none) found = reading.configuration.find("service:" + std::string(name.text));
+    if (found.resource == none) reading.refuse(name, "the name of a service");
+    return found;
+}
+
+void relate_services(Reading& reading, const Element& rm, const std::vector<Element>& services) {
+    Configuration& configuration = reading.configuration;
+    const bool central = flag(reading, rm, "central_processing", false);
+    std::vector<bool> exclusive;
+    exclusive.reserve(services.size());
+    for (const Element& service : services)
+        exclusive.push_back(service.find("exclusive") == "yes" || flag(reading, service, "exclusive", false));
+    for (int i = 0; i < std::ssize(services); ++i) {
+        const Element& service = services[i];
+        if (const Setting depend = attribute(service, "depend"); !depend.text.empty())
+            configuration.orders.push_back(
+                {.line = service.line,
+                 .first = {service_named(reading, depend)},
+                 .then = {i},
+                 .symmetrical = !central || service.find("depend_mode") != "soft"});
+        for (int other = 0; exclusive[i] && other < std::ssize(services); ++other)
+            if (other != i && (other > i || !exclusive[other]))
+                configuration.colocations.push_back({.line = service.line,
+                                                     .dependant = {i},
+                                                     .primary = {other},
+                                                     .score = -infinity,
+                                                     .mutual = true});
+        configuration.check_constraint_limit(service.line);
+    }
+}
+
+void read_dependency(Reading& reading, const Element& dependency) {
+    const Reference service = service_named(reading, reading.required(dependency, "name"));
+    for (const Element* target : dependency.all("target")) {
+        const Reference other = service_named(reading, reading.required(*target, "name"));
+        if (const Setting require = attribute(*target, "require"))
+            reading.configuration.orders.push_back(
+                {.line = target->line,
+                 .first = {other},
+                 .then = service,
+                 .symmetrical = reading.choice(require, true, {{"always", true}, {"start", false}})});
+        if (const Score score = reading.choice(attribute(*target, "colocate"), 0,
+                                               {{"always", infinity}, {"never", -infinity}}))
+            reading.configuration.colocations.push_back({.line = target->line,
+                                                         .dependant = service,
+                                                         .primary = other,
+                                                         .score = score,
+                                                         .mutual = score < 0});
+    }
+}
+
+}  // namespace
+
+void read_rgmanager(Reading& reading, const Element& root) {
+    reading.configuration.dialect = rgmanager;
+    reading.configuration.options.fencing = true;
+    for (const Element* element : root.all("clusternodes/clusternode")) {
+        Node& node = reading.add_node(*element, reading.required(*element, "name").text);
+        node.seen = node.member = node.controller_up = node.expected_up = true;
+        node.join = Node::Join::member;
+    }
+    const auto sections = root.all("rm");
+    if (sections.size() != 1) reading.refuse(root, "a cluster.conf needs one <rm> section to plan from");
+    const Element& rm = *sections.front();
+    if (const auto events = rm.all("events/event"); !events.empty())
+        reading.refuse(*events.front(), "event scripts are not supported");
+
+    std::vector<Element> services;
+    for (const Element& child : rm.children) {
+        if (child.name == "service" || child.name == "vm")
+            services.push_back(definition_of(reading, rm, child));
+        else if (child.name == "group" || child.name == "resourcegroup")
+            reading.refuse(child,
+                           formatted("<{}> is not supported; rgmanager runs <service> and <vm>", child.name));
+    }
+    for (const Element& service : services) add_service(reading, rm, service);
+    relate_services(reading, rm, services);
+    for (const Element* dependency : rm.all("dependencies/dependency")) read_dependency(reading, *dependency);
+}
+
+}  // namespace sharedroot::policy

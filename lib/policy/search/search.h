@@ -1,0 +1,19 @@
+#pragma once
+
+#include "policy/placement/assignment.h"
+
+namespace sharedroot::policy {
+
+struct SearchResult {
+    std::optional<Assignment> assignment;  ///< Nothing if the first descent's answer stands.
+    bool proven = false;                   ///< No assignment runs more.
+    bool mends_constraint = false;         ///< The first descent broke a mandatory colocation.
+};
+
+/// Phase 3, backtracking: looks for an assignment that runs more than `first`, in a bounded number of steps.
+SearchResult search(const Situation& situation, const Assignment& first);
+
+/// The priority at which an item's running is counted.
+Score priority_of(const Situation& situation, int item);
+
+}  // namespace sharedroot::policy

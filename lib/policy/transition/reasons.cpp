@@ -1,0 +1,139 @@
+#include "policy/transition/reasons.h"
+
+#include "policy/transition/agenda.h"
+#include "support/format.h"
+
+namespace sharedroot::policy {
+namespace {
+
+std::string with_line(std::string text, int line) {
+    if (line > 0) text += formatted(" (line {})", line);
+    return text;
+}
+
+std::string_view condition_of(const NodeState& node) {
+    if (node.unclean) return node.fenced ? "being fenced" : "unclean";
+    if (!node.online) return "offline";
+    if (node.leaving) return "shutting down";
+    if (node.joining) return "still joining";
+    return node.standby ? "on standby" : "in maintenance";
+}
+
+std::string name_of_term(const Situation& situation, const Term& term) {
+    const Cause& cause = term.cause;
+    const std::string other =
+        cause.resource == none ? "" : situation.configuration.resources[cause.resource].id;
+    const std::string failures =
+        formatted("{} failure{}", score_text(cause.count), cause.count == 1 ? "" : "s");
+    switch (cause.reason) {
+        case Reason::location: return "location";
+        case Reason::stickiness: return cause.line > 0 ? "stickiness" : "default clone stickiness";
+        case Reason::failures: return failures;
+        case Reason::threshold: return formatted("threshold of {} reached with {}", other, failures);
+        case Reason::fatal_start: return "a failed start, under start-failure-is-fatal";
+        case Reason::failed_operation: return "a failed operation";
+        case Reason::health: return "node health";
+        case Reason::not_listed: return "no location allows it in this opt-in cluster";
+        case Reason::node_unavailable:
+            return formatted("{} is {}", situation.cluster.nodes[term.node].name,
+                             condition_of(situation.nodes[term.node]));
+        case Reason::target_role: return "its target role";
+        case Reason::stop_all: return "stop-all-resources";
+        case Reason::orphan: return "it is not in the configuration";
+        case Reason::multiple_active: return "it is active on several nodes";
+        case Reason::unmanaged: return "it is unmanaged";
+        case Reason::primary: return "colocation with " + other;
+        case Reason::dependant: return "the scores of its dependant " + other;
+        case Reason::pooled: return "scores pooled with " + other;
+        case Reason::capacity: return "too little capacity";
+        case Reason::clone_limit: return "the clone's limit on instances";
+        case Reason::clone_banned: return "its clone's score is negative";
+        case Reason::promotion_score: return other.empty() ? "promotion score" : "attribute master-" + other;
+        case Reason::no_promotion_score: return "no promotion score";
+    }
+    return {};
+}
+
+/// The first of the worst terms, which is the root of a ban.
+std::string worst_term(const Situation& situation, const Scores& scores, int node) {
+    const auto terms = scores.terms(node);
+    const auto worst = std::ranges::min_element(terms, {}, &Term::points);
+    return worst == terms.end() ? "a negative score" : describe(situation, *worst);
+}
+
+std::string why_there(const Situation& situation, const Choice& choice) {
+    if (choice.decider == Decider::search) return std::string(describe(choice.decider));
+    const std::string score = score_text(choice.scores[choice.node]);
+    if (choice.decider == Decider::score)
+        return formatted("best score on {}, {}", situation.cluster.nodes[choice.node].name, score);
+    return formatted("tie at {}, won by {}", score, describe(choice.decider));
+}
+
+std::string why_role(const Situation& situation, const Assignment& assignment, int item) {
+    const int parent = situation.items[item].parent;
+    const Scores& scores = assignment[parent == situation.top_of(item) ? item : parent].promotion;
+    const int node = assignment[item].node;
+    if (scores.size() == 0) return "it leaves the promoted role";
+    if (assignment[item].promoted) return "promotion score " + score_text(scores[node]);
+    return scores[node] < 0 ? worst_term(situation, scores, node) : "another instance ranks higher";
+}
+
+}  // namespace
+
+std::string describe(const Situation& situation, const Term& term) {
+    return with_line(name_of_term(situation, term),
+                     term.cause.reason == Reason::node_unavailable ? 0 : term.cause.line);
+}
+
+std::string_view describe(Decider decider) {
+    constexpr std::string_view words[] = {"the score",        "the current node",    "most free capacity",
+                                          "fewest resources", "node name",           "the order of the nodes",
+                                          "being unmanaged",  "so that more can run"};
+    return words[static_cast<int>(decider)];
+}
+
+std::string why_not_here(const Situation& situation, const Assignment& assignment, int item) {
+    const Choice& choice = assignment[item];
+    int node = situation.items[item].home();
+    if (node == none && !situation.items[item].managed) return "it is unmanaged";
+    if (node == none)
+        node = static_cast<int>(std::ranges::find_if(situation.nodes, &NodeState::usable) -
+                                situation.nodes.begin());
+    if (node == situation.node_count()) return "no node is available";
+
+    const std::string& name = situation.cluster.nodes[node].name;
+    if (!situation.nodes[node].usable())
+        return formatted("{} is {}", name, condition_of(situation.nodes[node]));
+    if (choice.scores[node] < 0)
+        return formatted("barred from {}: {}", name, worst_term(situation, choice.scores, node));
+    if (choice.decider == Decider::search || choice.node == none)
+        return std::string(describe(Decider::search));
+    return formatted("{}; {} has {}", why_there(situation, choice), name, score_text(choice.scores[node]));
+}
+
+std::string reason_for(const Situation& situation, const Assignment& assignment, int item, Verb verb,
+                       const Motive& motive) {
+    using enum Motive::Kind;
+    const std::string other =
+        motive.other == none ? "a clone with no instance there" : situation.name_of(motive.other);
+    switch (motive.kind) {
+        case failure: return "it has failed";
+        case multiple_active: return "it is active on several nodes";
+        case pending: return "its start is still pending";
+        case order: return with_line("its order with " + other, motive.line);
+        case colocation: return with_line(other + ", which it must run with, cannot run", motive.line);
+        case quorum: return "there is no quorum";
+        case fencing: return "a node cannot be fenced";
+        case unmanaged: return "it is unmanaged";
+        case cycle: return with_line("an ordering cycle", motive.line);
+        case placement: break;
+    }
+    const Choice& choice = assignment[item];
+    const int home = situation.items[item].home();
+    if (verb == Verb::promote || (verb == Verb::demote && choice.node == home))
+        return why_role(situation, assignment, item);
+    return home == none && choice.node != none ? why_there(situation, choice)
+                                               : why_not_here(situation, assignment, item);
+}
+
+}  // namespace sharedroot::policy

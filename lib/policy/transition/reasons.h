@@ -1,0 +1,16 @@
+#pragma once
+
+#include "policy/placement/assignment.h"
+
+namespace sharedroot::policy {
+
+/// A term's name, such as "stickiness (line 12)" or "11 failures (line 80)".
+std::string describe(const Situation& situation, const Term& term);
+
+/// What won a tie, such as "fewest resources".
+std::string_view describe(Decider decider);
+
+/// Why the assignment gives an item no node, or not the one that it is on.
+std::string why_not_here(const Situation& situation, const Assignment& assignment, int item);
+
+}  // namespace sharedroot::policy

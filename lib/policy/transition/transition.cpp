@@ -1,0 +1,178 @@
+#include <set>
+#include <tuple>
+
+#include "policy/model/limits.h"
+#include "policy/transition/schedule.h"
+
+namespace sharedroot::policy {
+namespace {
+
+using Action = Step::Action;
+using enum Verb;
+
+Action action_for(Verb verb) {
+    constexpr Action actions[] = {Action::start, Action::stop, Action::promote, Action::demote};
+    return actions[static_cast<int>(verb)];
+}
+
+class Builder {
+public:
+    Builder(const Situation& situation, const Assignment& assignment)
+        : situation_(situation),
+          items_(situation.items),
+          assignment_(assignment),
+          agenda_(situation, assignment) {}
+
+    Transition run() {
+        Schedule plan;
+        std::vector<int> order;
+        do {
+            revised_ = false;
+            agenda_.settle();
+            plan = schedule(situation_, assignment_, agenda_);
+            order = plan.graph.sort([&](std::span<const Graph::Edge> cycle) { break_cycle(cycle); });
+        } while (revised_);
+        list_steps(plan, order);
+        for (int item = 0; item < std::ssize(items_); ++item) record_outcome(item);
+        for (const int line : cycle_lines_)
+            result_.warnings.push_back(
+                situation_.configuration.at(line, "this constraint is part of an ordering cycle"));
+        return std::move(result_);
+    }
+
+private:
+    /// The item and verb of a vertex; the item is none unless it is a task that happens.
+    std::pair<int, Verb> task_at(int vertex) const {
+        const int item = vertex / Schedule::tasks_per_item;
+        const auto verb = static_cast<Verb>(vertex % Schedule::tasks_per_item);
+        return {item < std::ssize(items_) && agenda_.task(item, verb).happens() ? item : none, verb};
+    }
+
+    /// A live migration gives way to a stop and a start. Failing that, a cycle of mandatory orders blocks.
+    void break_cycle(std::span<const Graph::Edge> cycle) {
+        const Graph::Edge& lightest = cycle.front();
+        if (lightest.weight == Graph::Weight::tidy) return;
+        for (const Graph::Edge& edge : cycle) {
+            const auto [item, verb] = task_at(edge.to);
+            if (item == none || verb != start || !agenda_.migrates(item)) continue;
+            agenda_.forgo_migration(item);
+            revised_ = true;
+            return;
+        }
+        if (revised_) return;
+        cycle_lines_.insert(lightest.line);
+        if (lightest.weight != Graph::Weight::mandatory) return;
+        for (const Graph::Edge& edge : cycle)
+            if (const auto [item, verb] = task_at(edge.to); item != none) {
+                agenda_.forbid(item, verb, {Motive::Kind::cycle, none, lightest.line});
+                revised_ = true;
+            }
+    }
+
+    /// Leaves out unclean nodes: fencing does that work.
+    std::vector<Step> steps_of(int item, Verb verb, const Motive& motive) const {
+        Step step{.action = action_for(verb),
+                  .item = item,
+                  .node = assignment_[item].node,
+                  .reason = reason_for(situation_, assignment_, item, verb, motive)};
+        if (agenda_.migrates(item)) step.action = verb == start ? Action::migrate : Action::clean_up;
+        if (verb == start || verb == promote) return {step};
+        std::vector<Step> steps;
+        for (const Presence& site : verb == stop ? agenda_.stop_sites(item) : items_[item].active) {
+            step.node = site.node;
+            if (!situation_.nodes[site.node].fenced && (verb == stop || site.promoted)) steps.push_back(step);
+        }
+        return steps;
+    }
+
+    void list_steps(Schedule& plan, const std::vector<int>& order) {
+        // For each vertex, the last steps on the paths up to and including it.
+        std::vector<std::vector<int>> frontier(order.size());
+        std::size_t held = 0;
+        for (const int vertex : order) {
+            std::vector<int> after;
+            for (const int before : plan.graph.predecessors(vertex))
+                after.insert(after.end(), frontier[before].begin(), frontier[before].end());
+            std::ranges::sort(after);
+            after.erase(std::unique(after.begin(), after.end()), after.end());
+            situation_.configuration.check_limit(0, held += after.size(), limits::graph_edges,
+                                                 "orderings between actions");
+
+            std::vector<Step> steps;
+            if (const auto other = plan.other_steps.find(vertex); other != plan.other_steps.end())
+                steps.push_back(other->second);
+            else if (const auto [item, verb] = task_at(vertex); item != none)
+                steps = steps_of(item, verb, agenda_.task(item, verb).motive);
+            for (Step& step : steps) {
+                step.after = after;
+                frontier[vertex].push_back(static_cast<int>(result_.steps.size()));
+                result_.steps.push_back(std::move(step));
+            }
+            if (steps.empty()) frontier[vertex] = std::move(after);
+        }
+        sort_into_waves();
+    }
+
+    /// Steps that can be taken at the same time come together, fencing first.
+    void sort_into_waves() {
+        std::vector<Step>& steps = result_.steps;
+        std::vector<int> order, position(steps.size());
+        for (Step& step : steps) {
+            for (const int before : step.after) step.wave = std::max(step.wave, steps[before].wave + 1);
+            order.push_back(static_cast<int>(order.size()));
+        }
+        std::ranges::sort(order, {}, [&](int i) {
+            return std::tuple(steps[i].wave, steps[i].action, steps[i].item, steps[i].node, i);
+        });
+        std::vector<Step> sorted;
+        for (const int old : order) {
+            position[old] = static_cast<int>(sorted.size());
+            Step& step = sorted.emplace_back(std::move(steps[old]));
+            for (int& before : step.after) before = position[before];
+            std::ranges::sort(step.after);
+        }
+        steps = std::move(sorted);
+    }
+
+    void record_outcome(int item) {
+        std::vector<Presence>& sites = result_.placement.emplace_back();
+        if (!items_[item].is(Resource::Kind::primitive)) return;
+        const auto happens = [&](Verb verb) { return agenda_.task(item, verb).happens(); };
+        const int node = assignment_[item].node;
+        sites = items_[item].active;
+        if (happens(stop))
+            for (const Presence& left : agenda_.stop_sites(item))
+                std::erase_if(sites, [&](const Presence& site) { return site.node == left.node; });
+        std::erase_if(sites, [&](const Presence& site) { return situation_.nodes[site.node].fenced; });
+        if (happens(start) && sites.empty()) sites.push_back({node});
+        for (Presence& site : sites)
+            site.promoted = (site.promoted && !happens(demote)) || (happens(promote) && site.node == node);
+
+        for (const Verb verb : {demote, stop, start, promote})
+            if (const Task& task = agenda_.task(item, verb); task.wanted && !task.possible)
+                for (Step& step : steps_of(item, verb, task.obstacle))
+                    result_.blocked.push_back(std::move(step));
+    }
+
+    const Situation& situation_;
+    const std::vector<Item>& items_;
+    const Assignment& assignment_;
+    Agenda agenda_;
+    Transition result_;
+    std::set<int> cycle_lines_;
+    bool revised_ = false;
+};
+
+}  // namespace
+
+std::string_view name_of(Action action) {
+    constexpr std::string_view names[] = {"fence", "unfence", "probe",   "demote",  "stop",
+                                          "start", "promote", "migrate", "clean-up"};
+    return names[static_cast<int>(action)];
+}
+
+Transition build_transition(const Situation& situation, const Assignment& assignment) {
+    return Builder(situation, assignment).run();
+}
+
+}  // namespace sharedroot::policy

@@ -1,0 +1,159 @@
+#include "policy/unpack/replay.h"
+
+namespace sharedroot::policy {
+namespace {
+
+using Status = Operation::Status;
+
+bool is_probe(const Operation& entry) {
+    return entry.verb == Verb::monitor && entry.interval == 0;
+}
+
+class Replay {
+public:
+    Replay(const Situation& situation, const Resource& resource, const FailCount* count)
+        : situation_(situation), resource_(resource), count_(count) {}
+
+    void apply(Operation entry) {
+        if (entry.status == Status::cancelled) return;
+        if (entry.status == Status::pending) return apply_pending(entry);
+        outcome.known = true;
+        if (entry.code == result::degraded) entry.code = result::ok;
+        if (entry.code == result::degraded_promoted) entry.code = result::promoted;
+        if (entry.status == Status::not_installed) entry.code = result::not_installed;
+
+        if (went_well(entry)) return succeed(entry, entry.code);
+        if (has_expired(entry)) return;
+        if (situation_.dialect.masks_probe_errors && is_probe(entry) &&
+            (entry.code == result::not_installed || entry.code == result::bad_parameters)) {
+            outcome.ban_here = Cause{Reason::failed_operation, entry.line};
+            return succeed(entry, result::not_running);
+        }
+        const OnFail policy = policy_for(entry);
+        if (policy != OnFail::ignore || entry.status == Status::not_installed) return fail(entry, policy);
+        succeed(entry, entry.expected == none ? result::ok : entry.expected);
+    }
+
+    Outcome outcome;
+
+private:
+    void apply_pending(const Operation& entry) {
+        if (entry.verb == Verb::start) outcome.active = outcome.start_pending = true;
+        if (entry.verb == Verb::promote) outcome.active = outcome.promoted = true;
+    }
+
+    bool went_well(const Operation& entry) const {
+        if (entry.status != Status::done) return false;
+        if (entry.code == entry.expected) return true;
+        const bool plain_answer =
+            entry.code == result::ok || entry.code == result::not_running || entry.code == result::promoted;
+        if (is_probe(entry) && plain_answer) return true;
+        if (entry.code == result::not_running && !resource_.managed.value) return true;
+        if (entry.expected != none) return false;
+        // Old entries do not say what was expected.
+        if (entry.code == result::promoted) return entry.verb == Verb::monitor;
+        return entry.code == result::ok || (entry.code == result::not_running && entry.verb == Verb::stop);
+    }
+
+    bool has_expired(const Operation& entry) const {
+        const Time timeout = resource_.failure_timeout;
+        if (timeout == 0 || entry.when == 0 || situation_.cluster.now < entry.when + timeout) return false;
+        if (policy_for(entry) == OnFail::block) return false;
+        return !count_ || count_->count == 0 || count_->expired;
+    }
+
+    OnFail policy_for(const Operation& entry) const {
+        const FailurePolicy* chosen = nullptr;
+        for (const FailurePolicy& policy : resource_.failure_policies) {
+            if (policy.verb != entry.verb || (policy.interval != entry.interval && policy.interval != 0))
+                continue;
+            if (!chosen || (chosen->interval != entry.interval && policy.interval == entry.interval))
+                chosen = &policy;
+        }
+        const bool fencing = situation_.options.fencing;
+        if (chosen) {
+            const bool can_demote =
+                entry.verb == Verb::promote || (entry.verb == Verb::monitor && entry.interval > 0);
+            if (chosen->on_fail == OnFail::fence && !fencing)
+                return entry.verb == Verb::stop ? OnFail::block : OnFail::stop;
+            const bool sound = entry.verb != Verb::stop ||
+                               (chosen->on_fail != OnFail::standby && chosen->on_fail != OnFail::stop);
+            if (sound && (chosen->on_fail != OnFail::demote || can_demote)) return chosen->on_fail;
+        }
+        if (resource_.container != none) return OnFail::restart_container;
+        if (entry.verb == Verb::stop) return fencing ? OnFail::fence : OnFail::block;
+        return OnFail::restart;
+    }
+
+    /// A later success ends a failure, but not a decision to stop, fence or stand by.
+    void clear_failure() {
+        if (outcome.recovery == OnFail::stop || outcome.recovery == OnFail::fence ||
+            outcome.recovery == OnFail::standby)
+            return;
+        outcome.recovery = OnFail::ignore;
+        outcome.failed = outcome.promotion_barred = false;
+    }
+
+    void succeed(const Operation& entry, int code) {
+        if (code == result::not_running || entry.verb == Verb::stop) {
+            outcome.active = outcome.promoted = outcome.start_pending = false;
+            outcome.migration.reset();
+            return clear_failure();
+        }
+        outcome.active = true;
+        if (entry.verb == Verb::monitor || entry.verb == Verb::other) {
+            outcome.promoted |= code == result::promoted;
+            if (entry.verb == Verb::monitor && entry.interval == failed_monitor_) clear_failure();
+            return;
+        }
+        outcome.promoted = entry.verb == Verb::promote;
+        outcome.start_pending = false;
+        outcome.migration = entry.verb == Verb::migrate_to ? std::optional(entry) : std::nullopt;
+        if (entry.verb != Verb::migrate_to &&
+            (entry.verb != Verb::demote || outcome.recovery == OnFail::demote))
+            clear_failure();
+    }
+
+    void fail(const Operation& entry, OnFail policy) {
+        const Dialect& dialect = situation_.dialect;
+        const Cause cause{Reason::failed_operation, entry.line};
+        outcome.failed = outcome.active = true;
+        outcome.failure_line = entry.line;
+        outcome.recovery = std::max({outcome.recovery, policy, OnFail::demote});
+        failed_monitor_ = entry.verb == Verb::monitor ? entry.interval : none;
+        if (entry.verb == Verb::migrate_to || entry.verb == Verb::migrate_from) outcome.migration = entry;
+        if (entry.verb == Verb::promote || entry.code == result::failed_promoted ||
+            entry.code == result::promoted)
+            outcome.promoted = true;
+        if (entry.verb == Verb::promote && policy != OnFail::demote) outcome.promotion_barred = true;
+        if (entry.verb == Verb::demote) {
+            outcome.promoted = policy == OnFail::block;
+            outcome.active = outcome.promoted || entry.code != result::not_running;
+        }
+        if (is_probe(entry) && entry.code == result::not_installed) outcome.active = false;
+
+        const bool hard = entry.code >= result::bad_parameters && entry.code <= result::not_installed;
+        const bool fatal_start = entry.verb == Verb::start && dialect.failed_start_bans &&
+                                 situation_.options.start_failure_is_fatal.value;
+        if (hard || entry.status == Status::unsupported || entry.verb == Verb::stop) outcome.ban_here = cause;
+        if (fatal_start) outcome.ban_here = Cause{Reason::fatal_start, entry.line};
+        if (policy == OnFail::stop || entry.code == result::not_configured ||
+            (entry.code == result::bad_parameters && dialect.bad_parameters_ban_everywhere))
+            outcome.ban_everywhere = cause;
+    }
+
+    const Situation& situation_;
+    const Resource& resource_;
+    const FailCount* count_;
+    std::int64_t failed_monitor_ = none;  ///< Its interval.
+};
+
+}  // namespace
+
+Outcome replay(const Situation& situation, std::span<const Operation> entries, const FailCount* count) {
+    Replay state(situation, situation.configuration.resources[entries.front().subject.resource], count);
+    for (const Operation& entry : entries) state.apply(entry);
+    return state.outcome;
+}
+
+}  // namespace sharedroot::policy
