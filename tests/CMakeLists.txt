@@ -21,3 +21,4 @@ function(sharedroot_unit_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(policy)

@@ -43,6 +43,7 @@ struct Node {
     bool member = false, controller_up = false, expected_up = false, shutting_down = false;
     bool votes_only = false;
     Join join = Join::down;
+    int status_rank = 0;  ///< Its place in the status section.
 
     /// Each subject's entries are adjacent, oldest first.
     std::vector<Operation> history;

@@ -28,9 +28,10 @@ struct Dialect {
 
     // Failures.
     bool bad_parameters_ban_everywhere = false;
-    bool failed_start_bans = false;    ///< From the history entry, without waiting for the count.
-    bool masks_probe_errors = false;   ///< A probe that cannot run the agent means "stopped".
-    bool threshold_relocates = false;  ///< The threshold moves a failed service once; it is no ban.
+    bool failed_start_bans = false;        ///< From the history entry, without waiting for the count.
+    bool masks_probe_errors = false;       ///< A probe that cannot run the agent means "stopped".
+    bool missing_monitor_is_soft = false;  ///< A recurring monitor that the agent lacks is no ban.
+    bool threshold_relocates = false;      ///< The threshold moves a failed service once; it is no ban.
 
     // Scores and ties.
     bool negative_stickiness = false;
@@ -40,6 +41,7 @@ struct Dialect {
     bool current_node_wins_ties = false;
     bool ties_by_name = false;  ///< Otherwise by the order of the node list.
     bool instances_keep_nodes_first = false;
+    bool trusts_old_promotion_scores = false;
     bool active_resources_first = false;
 };
 
@@ -66,9 +68,11 @@ inline constexpr Dialect pacemaker{
     .fencing_needs_device = true,
     .orderings_are_numeric = true,
     .masks_probe_errors = true,
+    .missing_monitor_is_soft = true,
     .current_node_wins_ties = true,
     .ties_by_name = true,
     .instances_keep_nodes_first = true,
+    .trusts_old_promotion_scores = true,
 };
 
 inline constexpr Dialect rgmanager{

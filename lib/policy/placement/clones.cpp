@@ -95,7 +95,8 @@ bool Descent::assign_instance(int instance, int preferred, std::vector<int>& cou
     return true;
 }
 
-/// Anonymous instances are interchangeable, so a chosen node goes to the instance that is already on it.
+/// Anonymous instances are interchangeable, so a chosen node goes to the instance that is already on it,
+/// and a spare one starts on a new node without waiting for another to stop on a node that is going.
 void Descent::keep_instances_in_place(int clone) {
     const auto& instances = items_[clone].children;
     const auto movable = [&](int instance) {
@@ -107,7 +108,10 @@ void Descent::keep_instances_in_place(int clone) {
         if (home == none || node_of(resident) == home || items_[resident].surplus || !movable(resident))
             continue;
         for (const int newcomer : instances) {
-            if (node_of(newcomer) != home || items_[newcomer].active_on(home) || !movable(newcomer)) continue;
+            const bool takes_over = !situation_.nodes[home].usable() && node_of(resident) != none &&
+                                    node_of(newcomer) == none && items_[newcomer].active.empty();
+            const bool displaces = node_of(newcomer) == home && !items_[newcomer].active_on(home);
+            if ((!takes_over && !displaces) || !movable(newcomer)) continue;
             for (std::size_t i = 0; i < items_[resident].primitives.size(); ++i)
                 std::swap(choices_[items_[resident].primitives[i]], choices_[items_[newcomer].primitives[i]]);
             break;

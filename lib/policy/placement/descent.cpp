@@ -84,6 +84,8 @@ std::vector<int> Descent::placing_order() {
         for (int node = 0; node < situation_.node_count(); ++node) nodes[node] = node;
         std::ranges::sort(
             nodes, {}, [&](int node) -> const std::string& { return situation_.cluster.nodes[node].name; });
+        if (situation_.options.strategy == Strategy::balanced)
+            std::ranges::stable_sort(nodes, [&](int a, int b) { return room_[a] > room_[b]; });
         std::vector<std::vector<Score>> keenness(items_.size());
         for (const int top : order) {
             if (items_[top].primitives.empty()) continue;

@@ -11,7 +11,8 @@ std::optional<Term> Descent::promotion_attribute(int instance, int node) const {
     for (const int index : items_[instance].primitives) {
         const Item& member = items_[index];
         // A score left over from a node that has not been probed is believed only when the cluster starts.
-        const bool unheard_of = member.active.empty() && std::ranges::count(member.known, true) == 0;
+        const bool unheard_of = dialect_.trusts_old_promotion_scores && member.active.empty() &&
+                                std::ranges::count(member.known, true) == 0;
         if (!member.known[node] && !member.active_on(node) && !unheard_of) continue;
 
         const std::string plain = "master-" + member.resource->id;
@@ -123,7 +124,9 @@ void Descent::choose_roles(int clone) {
     for (const int instance : candidates) {
         const Item& item = items_[instance];
         const int node = node_of(instance);
-        const bool eligible = choices_[instance].promotion[node] >= 0 && rank[node] >= 0 &&
+        const bool whole =
+            std::ranges::all_of(item.primitives, [&](int member) { return choices_[member].node != none; });
+        const bool eligible = whole && choices_[instance].promotion[node] >= 0 && rank[node] >= 0 &&
                               promoted < resource.promoted_max && counts[node] < resource.promoted_node_max &&
                               quorum != NoQuorum::demote && (quorum != NoQuorum::freeze || item.promoted());
         if (!(items_[item.primitives.front()].managed ? eligible : item.promoted())) continue;

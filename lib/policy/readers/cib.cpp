@@ -71,8 +71,7 @@ void read_options(const Reading& reading, const Settings& settings) {
     options.start_failure_is_fatal = flag("start-failure-is-fatal", true);
     options.maintenance = flag("maintenance-mode", false);
     options.stop_all = flag("stop-all-resources", false);
-    options.watchdog_fences = flag("have-watchdog", false).value && settings["stonith-watchdog-timeout"] &&
-                              parse_score(settings["stonith-watchdog-timeout"].text) != 0;
+    options.watchdog_fences = flag("have-watchdog", false).value;
     if (flag("shutdown-lock", false).value)
         reading.refuse(settings["shutdown-lock"], "false: shutdown locks are not supported");
     using enum NoQuorum;
@@ -100,7 +99,11 @@ void read_node(Reading& reading, const Element& element, std::string_view coordi
                const Setting& cluster_name) {
     if (element.find("type") == "remote") reading.refuse(element, "remote nodes are not supported");
     const std::string_view id = reading.required(element, "id").text;
-    Node& node = reading.add_node(element, element.find("uname").value_or(id));
+    const std::string_view name = element.find("uname").value_or(id);
+    if (find_node(reading.cluster.nodes, name) != none)
+        return reading.warn(element.line,
+                            formatted("node '{}' is listed twice; this entry is ignored", name));
+    Node& node = reading.add_node(element, name);
     node.votes_only = element.find("type") == "ping";
     node.set("#id", id, element.line);
     node.set("#kind", "cluster");
@@ -148,9 +151,10 @@ void read_status(Reading& reading, const Element& root, HistoryReader& history) 
     const Resource orphan{.managed = {options.stop_orphans}, .orphan = true};
     int ordinal = 0;
     for (const Element* state : root.all("status/node_state")) {
-        if (reading.boolean(attribute(*state, "remote-node"), false))
+        if (reading.boolean(attribute(*state, "remote-node"), false) && state->find("in-ccm") != "false")
             reading.refuse(*state, "remote nodes are not supported");
         if (const int node = node_of_state(reading, *state); node != none) {
+            reading.cluster.nodes[node].status_rank = ordinal;
             read_node_state(reading, *state, reading.cluster.nodes[node]);
             history.deliver(reading, ordinal, reading.cluster.nodes[node], orphan);
         } else {

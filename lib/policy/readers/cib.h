@@ -66,6 +66,7 @@ Verb verb_named(std::string_view name);
 struct ResourceText {
     std::string_view template_id;
     Settings parameters, meta;
+    std::vector<Settings> parameters_by_node;  ///< Only where rules choose among them.
 };
 
 /// One entry for each resource that it adds. `defaults` are those that Heartbeat keeps among the options.

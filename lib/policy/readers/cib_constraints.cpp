@@ -146,9 +146,16 @@ private:
             location.role = reading_.role(either(attribute(rule, "role"), role));
             location.score = reading_.score(attribute(rule, "score"), 0);
             location.score_attribute = with_captures(attribute(rule, "score-attribute").text, captures);
-            location.condition = read_rule(
-                reading_, rule, {.parameters = &text.parameters, .meta = &text.meta, .captures = captures});
-            configuration_.locations.push_back(location);
+            const auto add_with = [&](const Settings& parameters) {
+                location.condition = read_rule(
+                    reading_, rule, {.parameters = &parameters, .meta = &text.meta, .captures = captures});
+                configuration_.locations.push_back(location);
+            };
+            if (text.parameters_by_node.empty()) add_with(text.parameters);
+            for (int node = 0; node < std::ssize(text.parameters_by_node); ++node) {
+                location.node = node;
+                add_with(text.parameters_by_node[node]);
+            }
         }
     }
 
@@ -181,6 +188,10 @@ private:
         };
 
         const std::vector<Set> sets = sets_of(element);
+        if (aliases_.contains(attribute(element, "rsc").text) &&
+            aliases_.contains(attribute(element, "with-rsc").text))
+            return reading_.warn(element.line,
+                                 "two templates or tags cannot be colocated, so this is ignored");
         if (sets.empty()) {
             const Set from{.members = side(element, "rsc", "from"),
                            .role = either(attribute(element, "rsc-role"), attribute(element, "from-role"))};

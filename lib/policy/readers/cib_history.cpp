@@ -36,6 +36,18 @@ void read_key(std::string_view key, Operation& operation) {
     operation.expected = parse_integer<int>(fields[2]).value_or(none);
 }
 
+/// Early Heartbeat wrote a member's id after those of its parents, as in "clone:member:0".
+Reference subject_named(const Configuration& configuration, std::string_view name) {
+    for (;;) {
+        const Reference found = configuration.find(name);
+        const std::size_t colon = name.find(':');
+        if (found.resource != none || colon == std::string_view::npos ||
+            !configuration.resource_ids.contains(name.substr(0, colon)))
+            return found;
+        name.remove_prefix(colon + 1);
+    }
+}
+
 /// A pending entry has no call id. It is the latest, unless a later transition has a result.
 void sort_for_replay(std::span<Operation> entries) {
     int last_call = 0;
@@ -131,7 +143,7 @@ void HistoryReader::deliver(Reading& reading, int state, Node& node, const Resou
     for (Operation& operation : node.history) {
         const std::string_view name = names_[operation.subject.resource];
         Reference& subject = resolved_[operation.subject.resource];
-        if (subject.resource == none) subject = configuration.find(name);
+        if (subject.resource == none) subject = subject_named(configuration, name);
         if (subject.resource == none) {
             Resource added = orphan;
             added.id = name;

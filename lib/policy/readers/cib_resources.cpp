@@ -55,6 +55,10 @@ private:
                               attribute(agent, "type").text};
         ResourceText text{attribute(element, "template").text,
                           merged(layers, "instance_attributes", Names::verbatim, scope)};
+        if (!element.all("instance_attributes/rule").empty())
+            for (const Node& node : reading_.cluster.nodes)
+                text.parameters_by_node.push_back(
+                    merged(layers, "instance_attributes", Names::verbatim, {.node = &node.attributes}));
         Settings& meta = text.meta;
         for (const auto& [name, value] : element.attributes) meta.add(name, {name, value, element.line});
         meta.inherit(merged(layers, "meta_attributes", Names::options, scope));
@@ -202,9 +206,7 @@ private:
                         read_settings(reading_, *op, "meta_attributes", Names::options, scope);
                     for (const auto& [name, value] : op->attributes)
                         settings.values[name] = {name, value, op->line};
-                    if (!reading_.boolean(settings["enabled"], true) ||
-                        reading_.boolean(settings["disabled"], false))
-                        continue;
+
                     if (scope.operation == "start") needs = either(settings["prereq"], settings["requires"]);
                     add_policy(verb_named(scope.operation), std::move(settings));
                 }

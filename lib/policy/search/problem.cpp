@@ -75,7 +75,13 @@ private:
             (tie.score > 0 && tie.dependant_role == Role::unpromoted))
             return;
         const std::vector<int> primaries = ends_of(tie.primary, tie.primary_role, tie.score >= infinity);
-        for (const int dependant : ends_of(tie.dependant, tie.dependant_role, false)) {
+        std::vector<int> dependants = ends_of(tie.dependant, tie.dependant_role, false);
+        // An unmanaged member stays where it is, so it cannot pass the tie on to those after it.
+        const Item& holder = items_[tie.dependant];
+        if (holder.is(Kind::group) &&
+            !std::ranges::all_of(holder.children, [&](int member) { return items_[member].managed; }))
+            dependants = holder.children;
+        for (const int dependant : dependants) {
             if (tie.score >= infinity) {
                 const Cause cause{Reason::primary, tie.line, items_[tie.primary].resource_index};
                 add(Need{.unit = dependant, .options = primaries, .sites = sites, .cause = cause});

@@ -144,7 +144,10 @@ bool Agenda::can(int index, Verb verb) const {
 int Agenda::cause_on(int index, Verb verb, int dependant, bool where_active) const {
     const bool local = items_[index].is(Kind::clone) && items_[dependant].instance == none;
     for (const int primitive : items_[index].primitives) {
-        if (!task(primitive, verb).wanted || task(primitive, verb).motive.kind == Why::pending) continue;
+        // A live migration interrupts nothing.
+        if (!task(primitive, verb).wanted || task(primitive, verb).motive.kind == Why::pending ||
+            migrates(primitive))
+            continue;
         if (!local) return primitive;
         if (where_active ? items_[primitive].active_on(items_[dependant].home())
                          : assignment_[primitive].node == assignment_[dependant].node)
@@ -174,8 +177,7 @@ void Agenda::apply(const Sequence& sequence) {
         if (cause == none || !task(cause, first_verb).possible) continue;
         want(then, then_verb, motive);
         // A guest cannot be handed over while what it needs is stopped and started.
-        if (items_[cause].instance == none && !migrates(cause) && task(cause, stop).wanted &&
-            migrates_[then]) {
+        if (items_[cause].instance == none && task(cause, stop).wanted && migrates_[then]) {
             migrates_[then] = false;
             changed_ = true;
         }

@@ -114,10 +114,13 @@ std::string why_not_here(const Situation& situation, const Assignment& assignmen
 std::string reason_for(const Situation& situation, const Assignment& assignment, int item, Verb verb,
                        const Motive& motive) {
     using enum Motive::Kind;
+    const bool stays = situation.items[item].active_on(assignment[item].node);
     const std::string other =
         motive.other == none ? "a clone with no instance there" : situation.name_of(motive.other);
     switch (motive.kind) {
-        case failure: return "it has failed";
+        case failure:
+            if (!stays) break;
+            return "it has failed";
         case multiple_active: return "it is active on several nodes";
         case pending: return "its start is still pending";
         case order: return with_line("its order with " + other, motive.line);

@@ -11,7 +11,11 @@ public:
         : situation_(situation), items_(situation.items), counts_(counts) {}
 
     std::vector<Ban> run() {
+        // The order of the status numbers anonymous instances, and their numbers break ties.
+        std::multimap<int, int> by_rank;
         for (int node = 0; node < situation_.node_count(); ++node)
+            by_rank.emplace(situation_.cluster.nodes[node].status_rank, node);
+        for (const auto& [rank, node] : by_rank)
             if (situation_.nodes[node].online || situation_.options.fencing) read_node(node);
         for (const Migration& migration : migrations_) resolve(migration);
         for (int item = 0; item < std::ssize(items_); ++item) handle_multiple_active(item);
@@ -95,6 +99,9 @@ private:
         if (outcome.active && host.maintenance) item.managed = false;
         if (outcome.recovery == OnFail::fence && item.managed)
             distrust(situation_, node, formatted("{} failed there", item.resource->id));
+        if (outcome.recovery == OnFail::restart_container && item.resource->container != none)
+            for (const int container : situation_.items_of[item.resource->container])
+                for (const int member : items_[container].primitives) items_[member].needs_restart = true;
         if (!outcome.active) return;
 
         if (!host.online && item.managed)
@@ -119,9 +126,6 @@ private:
         } else {
             item.needs_restart = true;
         }
-        if (outcome.recovery == OnFail::restart_container && item.resource->container != none)
-            for (const int container : situation_.items_of[item.resource->container])
-                for (const int member : items_[container].primitives) items_[member].needs_restart = true;
     }
 
     void block(int index, int line, std::string_view why) {

@@ -75,7 +75,8 @@ void decide_fencing(Situation& situation) {
     }
     const bool authorised = situation.quorum_policy() == NoQuorum::ignore ||
                             (options.no_quorum == NoQuorum::suicide && situation.cluster.had_quorum);
-    const bool worthwhile = std::ranges::any_of(situation.items, &Item::managed);
+    const bool worthwhile = (!situation.dialect.fencing_needs_device && !options.maintenance.value) ||
+                            std::ranges::any_of(situation.items, &Item::managed);
     for (int index = 0; index < situation.node_count(); ++index) {
         NodeState& state = situation.nodes[index];
         state.fenced = state.unclean && worthwhile && (authorised || state.online);

@@ -1,4 +1,5 @@
 #include "policy/unpack/steps.h"
+#include "support/format.h"
 #include "support/text.h"
 
 namespace sharedroot::policy {
@@ -149,13 +150,20 @@ private:
 
             const Score threshold = resource.migration_threshold.value;
             const bool ignored =
-                std::ranges::count(resource.failure_policies, OnFail::ignore, &FailurePolicy::on_fail) > 0 &&
-                !count.from_start && count.count < infinity;
+                count.count < infinity &&
+                std::ranges::any_of(resource.failure_policies, [](const FailurePolicy& policy) {
+                    return policy.verb == Verb::monitor && policy.on_fail == OnFail::ignore;
+                });
             if (threshold <= 0 || count.count < threshold || ignored) continue;
             const bool overridden = count.from_start && situation_.options.start_failure_is_fatal.value;
             const Cause cause{overridden ? Reason::fatal_start : Reason::threshold, count.line,
                               subject.resource, count.count};
             if (situation_.dialect.threshold_relocates) return relocate(item, node, cause);
+            if (item.scores[node] >= infinity && !item.active.empty() && !item.active_on(node))
+                situation_.warnings.push_back(situation_.configuration.at(
+                    count.line,
+                    formatted("a constraint binds {0} to {1}: clearing its fail count there will move it",
+                              resource.id, nodes_[node].name)));
             if (situation_.anonymous(index))
                 return add_below(situation_.top_of(index), node, -infinity, cause);
             item.scores.ban(node, cause);

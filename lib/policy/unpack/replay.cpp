@@ -125,14 +125,20 @@ private:
         if (entry.verb == Verb::promote || entry.code == result::failed_promoted ||
             entry.code == result::promoted)
             outcome.promoted = true;
+        if (entry.verb == Verb::stop && policy == OnFail::restart_container) {
+            outcome.active = false;  // Restarting the container is what stops it.
+            return;
+        }
         if (entry.verb == Verb::promote && policy != OnFail::demote) outcome.promotion_barred = true;
         if (entry.verb == Verb::demote) {
             outcome.promoted = policy == OnFail::block;
-            outcome.active = outcome.promoted || entry.code != result::not_running;
         }
         if (is_probe(entry) && entry.code == result::not_installed) outcome.active = false;
 
-        const bool hard = entry.code >= result::bad_parameters && entry.code <= result::not_installed;
+        const bool soft =
+            dialect.missing_monitor_is_soft && entry.code == result::unimplemented && entry.interval > 0;
+        const bool hard =
+            !soft && entry.code >= result::bad_parameters && entry.code <= result::not_installed;
         const bool fatal_start = entry.verb == Verb::start && dialect.failed_start_bans &&
                                  situation_.options.start_failure_is_fatal.value;
         if (hard || entry.status == Status::unsupported || entry.verb == Verb::stop) outcome.ban_here = cause;

@@ -1,0 +1,12 @@
+sharedroot_unit_test(policy_test
+  SOURCES cib.cpp failure_test.cpp input_test.cpp property_test.cpp reports_test.cpp rgmanager_test.cpp
+  LIBRARIES policy)
+
+find_program(PYTHON python3)
+if(PYTHON)
+  foreach(check better tight corpus oracle)
+    add_test(NAME placement.${check} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/check_program.py
+      ${check} $<TARGET_FILE:recovery_plan> ${SHAREDROOT_SHARED_DIR})
+    set_tests_properties(placement.${check} PROPERTIES LABELS unit SKIP_RETURN_CODE 77 TIMEOUT 600)
+  endforeach()
+endif()
