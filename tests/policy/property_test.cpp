@@ -138,6 +138,7 @@ TEST(Properties, RunsAsManyAsBruteForceByStepsThatAreAllSafe) {
 TEST(Properties, PlanningAgainSettles) {
     for (int seed = 1; seed <= seeds; ++seed) {
         World world(seed);
+        // The descent weighs where things run now, so one plan can give the next a reason to move.
         for (int round = 0; round < 3; ++round)
             world.carry_out(Planned(world.cluster()).plan.transition.steps);
         EXPECT_THAT(Planned(world.cluster()).steps(), testing::Each(testing::StartsWith("fence"))) << seed;

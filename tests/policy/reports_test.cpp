@@ -126,6 +126,25 @@ TEST(Reports, AFailedStopBlocksUntilTheNodeIsFenced) {
     EXPECT_THAT(Planned(cib.read()).steps(), ElementsAre("fence A", "start r on B"));
 }
 
+TEST(Reports, WhatCannotBeStoppedKeepsItsRivalsAndItsRoom) {
+    for (const bool by_capacity : {false, true}) {
+        const std::string size = pairs("utilization", {{"cpu", "1"}});
+        Cib cib{.resources = primitive("base", {}, size) + primitive("stuck") +
+                             primitive("new", {{"priority", "1"}}, size)};
+        cib.ran("base", "A");
+        cib.ran("stuck", "A", {{"start", 0}, {"stop", 1}});
+        cib.order("base", "stuck");
+        cib.locate("base", "A", -infinity);
+        cib.locate("new", "B", -infinity);
+        cib.capacity = {{"A", "1"}, {"B", "1"}};
+        if (by_capacity)
+            cib.options["placement-strategy"] = "utilization";
+        else
+            cib.colocate("new", "base", -infinity);
+        EXPECT_THAT(Planned(cib.read()).steps(), IsEmpty());
+    }
+}
+
 // https://github.com/ClusterLabs/pcs/issues/117
 TEST(Reports, ALostNodeIsFencedOrWarnedOf) {
     Cib cib{.resources = primitive("vip")};

@@ -20,7 +20,8 @@ struct Dialect {
     bool failure_stickiness = false;        ///< In place of migration-threshold and failure-timeout.
     bool liveness_in_ha = false;            ///< <node_state> has `ha` and `shutdown` attributes.
 
-    bool probes = true;  ///< A resource is looked for on every node before it first starts.
+    bool unexpected_nodes_wait = false;  ///< A member that is not expected to be up hosts nothing yet.
+    bool probes = true;                  ///< A resource is looked for on every node before it first starts.
 
     // Rules.
     bool or_rules_add_up = false;        ///< An `or` rule scores once for each true child.
@@ -28,10 +29,10 @@ struct Dialect {
 
     // Failures.
     bool bad_parameters_ban_everywhere = false;
-    bool failed_start_bans = false;        ///< From the history entry, without waiting for the count.
-    bool masks_probe_errors = false;       ///< A probe that cannot run the agent means "stopped".
-    bool missing_monitor_is_soft = false;  ///< A recurring monitor that the agent lacks is no ban.
-    bool threshold_relocates = false;      ///< The threshold moves a failed service once; it is no ban.
+    bool failed_start_bans = false;   ///< From the history entry, without waiting for the count.
+    bool masks_probe_errors = false;  ///< A probe that cannot run the agent means "stopped".
+
+    bool threshold_relocates = false;  ///< The threshold moves a failed service once; it is no ban.
 
     // Scores and ties.
     bool negative_stickiness = false;
@@ -66,9 +67,10 @@ inline constexpr Dialect pacemaker{
     .devices_need_quorum = true,
     .starts_await_fencing = true,
     .fencing_needs_device = true,
+    .unexpected_nodes_wait = true,
     .orderings_are_numeric = true,
     .masks_probe_errors = true,
-    .missing_monitor_is_soft = true,
+
     .current_node_wins_ties = true,
     .ties_by_name = true,
     .instances_keep_nodes_first = true,

@@ -2,8 +2,8 @@
 
 namespace sharedroot::policy {
 
-bool Scores::any_allowed() const {
-    return std::ranges::any_of(values_, [](Score score) { return score >= 0; });
+int Scores::allowed_count() const {
+    return static_cast<int>(std::ranges::count_if(values_, [](Score score) { return score >= 0; }));
 }
 
 void Scores::ban_everywhere(const Cause& cause) {

@@ -24,6 +24,7 @@ enum class Reason : std::uint8_t {
     primary,    ///< Where `resource`, which this one follows or avoids, has gone.
     dependant,  ///< What `resource`, which follows or avoids this one, would like.
     pooled,     ///< Scores that `resource` holds for all that must run with it.
+    order,      ///< `resource`, which must start first, does not run.
     capacity,
     clone_limit,
     clone_banned,
@@ -61,7 +62,8 @@ public:
 
     Score operator[](int node) const { return values_[node]; }
     int size() const { return static_cast<int>(values_.size()); }
-    bool any_allowed() const;
+    int allowed_count() const;
+    bool any_allowed() const { return allowed_count() > 0; }
     bool records(int node) const { return recorded_ == every_node || recorded_ == node; }
 
     void add(int node, Score points, const Cause& cause) {

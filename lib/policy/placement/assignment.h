@@ -30,6 +30,9 @@ using Assignment = std::vector<Choice>;
 /// Phase 3, first descent: one greedy pass with the dialect's own scores and tie-breaks.
 Assignment descend(const Situation& situation, const Colours& colours);
 
+/// By node, with every kind present.
+std::vector<Amounts> capacities(const Situation& situation);
+
 /// Whether `amounts` fit in `room`.
 bool fits(const Amounts& amounts, const Amounts& room);
 void add_amounts(Amounts& total, const Amounts& amounts, int sign);

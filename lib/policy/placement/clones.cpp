@@ -35,8 +35,7 @@ std::vector<int> Descent::instances_in_order(int clone) {
 void Descent::distribute(int clone) {
     const Resource& resource = *items_[clone].resource;
     const std::vector<int> order = instances_in_order(clone);
-    int usable = 0;
-    for (int node = 0; node < situation_.node_count(); ++node) usable += choices_[clone].scores[node] >= 0;
+    const int usable = choices_[clone].scores.allowed_count();
 
     // With an instance for every node, a preference among nodes can change nothing.
     const bool selective = resource.clone_max < usable;

@@ -147,8 +147,7 @@ void Descent::merge_scores(Scores& target, int source, const Tie& tie, double fa
     if (state.merging || factor == 0 || ++state.merges > paths_heard) return;
 
     Scores::Mark before = target.mark();
-    add_matching(target, source, tie, factor, how);
-    if (!target.any_allowed()) {
+    if (!add_matching(target, source, tie, factor, how)) {
         if (how.undo_if_stranding) target.roll_back(std::move(before));
         return;
     }
@@ -165,7 +164,8 @@ void Descent::merge_scores(Scores& target, int source, const Tie& tie, double fa
     --depth_;
 }
 
-void Descent::add_matching(Scores& target, int source, const Tie& tie, double factor, Merge how) const {
+/// Returns whether a node is left that did not have to be rescued from a ban.
+bool Descent::add_matching(Scores& target, int source, const Tie& tie, double factor, Merge how) const {
     const Scores& scores = choices_[source].scores;
     const auto& sites = situation_.sites[tie.sites];
     std::vector<Score> best(sites.size(), -infinity);
@@ -173,6 +173,7 @@ void Descent::add_matching(Scores& target, int source, const Tie& tie, double fa
         best[sites[node]] = std::max(best[sites[node]], scores[node]);
 
     const Cause cause = cause_of(how.from_primaries ? Reason::primary : Reason::dependant, tie, source);
+    int rescued = 0;
     for (int node = 0; node < target.size(); ++node) {
         const Score score = best[sites[node]];
         // That a rival cannot run on a node is no reason to go there.
@@ -180,11 +181,14 @@ void Descent::add_matching(Scores& target, int source, const Tie& tie, double fa
         const double exact = factor * score;
         const auto points =
             static_cast<Score>(std::copysign(std::max(1.0, std::round(std::abs(exact))), exact));
-        if (!how.never_ban || target[node] < 0 || add_scores(target[node], points) >= 0)
+        if (!how.never_ban || target[node] < 0 || add_scores(target[node], points) >= 0) {
             target.add(node, points, cause);
-        else if (target[node] > 0)
+        } else if (target[node] > 0) {
             target.replace(node, 1, cause);
+            ++rescued;
+        }
     }
+    return target.allowed_count() > rescued;
 }
 
 }  // namespace sharedroot::policy

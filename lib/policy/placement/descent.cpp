@@ -18,6 +18,14 @@ int compare_room(const Amounts& a, const Amounts& b) {
 
 }  // namespace
 
+std::vector<Amounts> capacities(const Situation& situation) {
+    std::vector<Amounts> room;
+    room.reserve(situation.nodes.size());
+    for (const Node& node : situation.cluster.nodes)
+        room.emplace_back(node.capacity).resize(situation.configuration.capacity_kinds.size());
+    return room;
+}
+
 bool fits(const Amounts& amounts, const Amounts& room) {
     for (std::size_t kind = 0; kind < amounts.size(); ++kind)
         if (amounts[kind] > 0 && amounts[kind] > room[kind]) return false;
@@ -39,9 +47,8 @@ Descent::Descent(const Situation& situation, const Colours& colours)
       dialect_(situation.dialect),
       choices_(items_.size()),
       states_(items_.size()),
-      load_(situation.nodes.size()) {
-    for (const Node& node : situation.cluster.nodes)
-        room_.emplace_back(node.capacity).resize(situation.configuration.capacity_kinds.size());
+      load_(situation.nodes.size()),
+      room_(capacities(situation)) {
     for (int item = 0; item < std::ssize(items_); ++item) {
         choices_[item].scores = items_[item].scores;
         states_[item].priority = items_[item].priority;
@@ -133,7 +140,8 @@ void Descent::assign_primitive(int index, int preferred) {
     for (const int follower : states_[index].followers) hear_dependant(index, situation_.ties[follower], {});
 
     if (!item.managed)
-        return settle(index, item.failed && !item.promoted() ? none : item.home(), Decider::unmanaged);
+        return settle(index, item.failed && !item.blocked && !item.promoted() ? none : item.home(),
+                      Decider::unmanaged);
     if (situation_.options.strategy != Strategy::by_score) {
         const int roomiest = ban_short_nodes(index);
         if (preferred == none) preferred = roomiest;

@@ -51,7 +51,7 @@ private:
     void hear_dependant(int item, const Tie& tie, Merge how);
     void merge(Scores& target, int source, const Tie& tie, double factor, Merge how);
     void merge_scores(Scores& target, int source, const Tie& tie, double factor, Merge how);
-    void add_matching(Scores& target, int source, const Tie& tie, double factor, Merge how) const;
+    bool add_matching(Scores& target, int source, const Tie& tie, double factor, Merge how) const;
     Cause cause_of(Reason reason, const Tie& tie, int other) const;
 
     // clones.cpp

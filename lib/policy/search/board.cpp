@@ -3,10 +3,10 @@
 namespace sharedroot::policy {
 
 Board::Board(const Problem& problem)
-    : problem_(problem), nodes_(problem.units.size(), none), residents_(problem.situation.nodes.size()) {
-    for (const Node& node : problem.situation.cluster.nodes)
-        room_.emplace_back(node.capacity).resize(problem.situation.configuration.capacity_kinds.size());
-}
+    : problem_(problem),
+      nodes_(problem.units.size(), none),
+      residents_(problem.situation.nodes.size()),
+      room_(capacities(problem.situation)) {}
 
 void Board::put(int unit, int node) {
     ++work;

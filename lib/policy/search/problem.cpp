@@ -116,7 +116,8 @@ private:
         if (order.kind != Order::Kind::mandatory || !winds_up(order.first_verb) || !winds_up(order.then_verb))
             return;
         Need need{.least = std::max(1, least_instances(situation_, link)),
-                  .sites = interleaved(situation_, link) ? &situation_.sites.front() : nullptr};
+                  .sites = interleaved(situation_, link) ? &situation_.sites.front() : nullptr,
+                  .cause = {Reason::order, order.line, items_[link.first.front()].resource_index}};
         for (const int first : link.first) {
             if (items_[first].primitives.empty()) return;
             for (const int option : ends_of(first, role_after(order.first_verb), true))

@@ -109,17 +109,19 @@ bool stranded_by_roles(const Problem& problem, const Board& board) {
     return false;
 }
 
-Assignment revised(const Situation& situation, Assignment assignment, const Board& board,
+Assignment revised(const Problem& problem, Assignment assignment, const Board& board,
                    const std::vector<int>& runnable) {
     for (int unit = 0; unit < std::ssize(assignment); ++unit) {
         Choice& choice = assignment[unit];
         const int node = board.node_of(unit);
-        // What an order holds back keeps its node, so that the transition can say what blocks it.
+        // An instance that only its promotion holds back keeps its node; the transition blocks the rest.
         if (node == choice.node || (node == none && runnable[unit] == none && choice.promoted)) continue;
-        choice.node = node;
-        choice.promoted &= node != none;
-        choice.decider = Decider::search;
-        choice.scores = situation.items[unit].scores;
+        choice = {node, choice.promoted && node != none, Decider::search,
+                  problem.situation.items[unit].scores};
+        for (const int need : problem.units[unit].needs)
+            for (int other = 0; node == none && other < choice.scores.size(); ++other)
+                if (!board.met(problem.needs[need], other))
+                    choice.scores.ban(other, problem.needs[need].cause);
     }
     return assignment;
 }
@@ -170,7 +172,7 @@ SearchResult search(const Situation& situation, const Assignment& first) {
             board.load(before);
         }
     }
-    if (improved || result.mends_constraint) result.assignment = revised(situation, first, board, runnable);
+    if (improved || result.mends_constraint) result.assignment = revised(problem, first, board, runnable);
     return result;
 }
 

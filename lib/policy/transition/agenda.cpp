@@ -105,7 +105,8 @@ void Agenda::list_obstacles(int index) {
     const Item& item = items_[index];
     const Choice& choice = assignment_[index];
     if (!item.managed) {
-        if (item.active.empty() || choice.node == none) forbid(index, start, {Why::unmanaged});
+        if (choice.node == none || situation_.nodes[choice.node].fenced)
+            forbid(index, start, {Why::unmanaged});
         if (!item.promoted()) forbid(index, promote, {Why::unmanaged});
         if (item.blocked && !item.active.empty()) at(index, stop).possible = false;
         return;
@@ -189,8 +190,47 @@ void Agenda::apply(const Sequence& sequence) {
                 want(first, first_verb, {Why::order, sequence.then, sequence.line});
 }
 
+/// Whether an item will still be on a node that the assignment counts on it leaving.
+bool Agenda::overstays(int item, int node) const {
+    return node != assignment_[item].node && !task(item, stop).happens() && !situation_.nodes[node].fenced;
+}
+
+void Agenda::keep_apart(int staying, int arriving, const Tie& tie) {
+    const auto& sites = situation_.sites[tie.sites];
+    for (const int rival : items_[staying].primitives)
+        for (const Presence& site : items_[rival].active) {
+            if (items_[rival].managed && !overstays(rival, site.node)) continue;
+            for (const int item : items_[arriving].primitives)
+                if (arrives(item) && sites[assignment_[item].node] == sites[site.node] &&
+                    !situation_.nodes[site.node].fenced)
+                    forbid(item, start, {Why::rival, rival, tie.line});
+        }
+}
+
+/// Room that is not freed after all cannot be used.
+void Agenda::keep_within_capacity() {
+    if (situation_.configuration.capacity_kinds.empty()) return;
+    std::vector<Amounts> room = capacities(situation_);
+    for (int item = 0; item < std::ssize(items_); ++item)
+        for (const Presence& site : items_[item].active)
+            if (overstays(item, site.node) || site.node == assignment_[item].node)
+                add_amounts(room[site.node], items_[item].resource->utilization, -1);
+    for (int item = 0; item < std::ssize(items_); ++item) {
+        if (!arrives(item)) continue;
+        const Amounts& size = items_[item].resource->utilization;
+        if (fits(size, room[assignment_[item].node]))
+            add_amounts(room[assignment_[item].node], size, -1);
+        else
+            forbid(item, start, {Why::capacity});
+    }
+}
+
 /// What must run with a resource cannot start if that resource, though it has a node, cannot start there.
 void Agenda::apply(const Tie& tie) {
+    if (tie.score <= -infinity && tie.dependant_role == Role::any && tie.primary_role == Role::any) {
+        keep_apart(tie.primary, tie.dependant, tie);
+        keep_apart(tie.dependant, tie.primary, tie);
+    }
     if (tie.score < infinity || tie.dependant_role == Role::unpromoted) return;
     const Verb needed =
         tie.primary_role == Role::promoted && situation_.promotable(tie.primary) ? promote : start;
@@ -223,6 +263,7 @@ void Agenda::settle() {
         std::for_each(sequences_.rbegin(), sequences_.rend(),
                       [&](const Sequence& sequence) { apply(sequence); });
         for (const Tie& tie : situation_.ties) apply(tie);
+        if (!changed_) keep_within_capacity();
     } while (changed_);
 }
 

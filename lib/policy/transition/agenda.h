@@ -15,6 +15,8 @@ struct Motive {
         pending,
         order,
         colocation,
+        rival,
+        capacity,
         quorum,
         fencing,
         unmanaged,
@@ -76,6 +78,12 @@ private:
     void list_obstacles(int item);
     void apply(const Sequence& sequence);
     void apply(const Tie& tie);
+    void keep_apart(int staying, int arriving, const Tie& tie);
+    void keep_within_capacity();
+    bool overstays(int item, int node) const;
+    bool arrives(int item) const {
+        return task(item, Verb::start).happens() && !items_[item].active_on(assignment_[item].node);
+    }
     bool can(int item, Verb verb) const;
     int cause_on(int item, Verb verb, int dependant, bool where_active) const;
 

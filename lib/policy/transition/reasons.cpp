@@ -45,6 +45,7 @@ std::string name_of_term(const Situation& situation, const Term& term) {
         case Reason::primary: return "colocation with " + other;
         case Reason::dependant: return "the scores of its dependant " + other;
         case Reason::pooled: return "scores pooled with " + other;
+        case Reason::order: return "its order with " + other;
         case Reason::capacity: return "too little capacity";
         case Reason::clone_limit: return "the clone's limit on instances";
         case Reason::clone_banned: return "its clone's score is negative";
@@ -125,6 +126,8 @@ std::string reason_for(const Situation& situation, const Assignment& assignment,
         case pending: return "its start is still pending";
         case order: return with_line("its order with " + other, motive.line);
         case colocation: return with_line(other + ", which it must run with, cannot run", motive.line);
+        case rival: return with_line(other + ", which it must avoid, stays there", motive.line);
+        case capacity: return "what cannot be stopped leaves too little capacity";
         case quorum: return "there is no quorum";
         case fencing: return "a node cannot be fenced";
         case unmanaged: return "it is unmanaged";

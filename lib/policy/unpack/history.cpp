@@ -102,6 +102,8 @@ private:
         if (outcome.recovery == OnFail::restart_container && item.resource->container != none)
             for (const int container : situation_.items_of[item.resource->container])
                 for (const int member : items_[container].primitives) items_[member].needs_restart = true;
+        if (outcome.migration && (outcome.active || !anonymous))
+            migrations_.push_back({index, node, *outcome.migration, outcome.failed});
         if (!outcome.active) return;
 
         if (!host.online && item.managed)
@@ -110,7 +112,7 @@ private:
             item.active.push_back({node, outcome.promoted && situation_.promotable(index)});
         item.start_pending |= outcome.start_pending;
         item.promotion_barred |= outcome.promotion_barred;
-        if (outcome.migration) migrations_.push_back({index, node, *outcome.migration, outcome.failed});
+
         if (outcome.failed) recover(index, node, outcome);
     }
 
@@ -158,8 +160,9 @@ private:
             });
         };
         const bool arrived = later(Verb::migrate_from);
-        if (!migration.failed && (arrived || later(Verb::start))) {
-            if (!arrived) return;
+        const bool on_source = item.active_on(migration.node);
+        if (!migration.failed && (arrived || later(Verb::start) || (!on_source && later(Verb::migrate_to)))) {
+            if (!arrived || !on_source) return;
             std::erase_if(item.active,
                           [&](const Presence& presence) { return presence.node == migration.node; });
             item.migrated_from.push_back(migration.node);
@@ -168,7 +171,8 @@ private:
         // Unfinished or failed: it may be on either node, unless the other has since been seen clean.
         const bool peer_clean = later(Verb::stop) || later(Verb::monitor);
         const bool peer_counts = situation_.nodes[peer].online || situation_.nodes[peer].unclean;
-        if (!migration.failed && !peer_clean && !item.failed && situation_.nodes[peer].online)
+        if (!on_source && (peer_clean || !peer_counts)) return;
+        if (on_source && !migration.failed && !peer_clean && !item.failed && situation_.nodes[peer].online)
             item.migrating_to = peer;
         else
             item.needs_restart = true;

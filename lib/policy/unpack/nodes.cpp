@@ -55,7 +55,8 @@ void assess_nodes(Situation& situation) {
         }
         state.online = node.shutting_down ? node.controller_up : node.member;
         state.joining =
-            state.online && !node.shutting_down && (node.join != Join::member || !node.expected_up);
+            state.online && !node.shutting_down &&
+            (node.join != Join::member || (!node.expected_up && situation.dialect.unexpected_nodes_wait));
         if (const auto trouble = trouble_with(node, options.startup_fencing); !trouble.empty())
             distrust(situation, index, trouble);
         if (situation.quorum_policy() == NoQuorum::suicide && situation.cluster.had_quorum && node.seen)

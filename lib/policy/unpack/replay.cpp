@@ -97,7 +97,8 @@ private:
     void succeed(const Operation& entry, int code) {
         if (code == result::not_running || entry.verb == Verb::stop) {
             outcome.active = outcome.promoted = outcome.start_pending = false;
-            outcome.migration.reset();
+            // Stopping the source does not undo a hand-over that it had completed.
+            if (outcome.failed) outcome.migration.reset();
             return clear_failure();
         }
         outcome.active = true;
@@ -135,8 +136,7 @@ private:
         }
         if (is_probe(entry) && entry.code == result::not_installed) outcome.active = false;
 
-        const bool soft =
-            dialect.missing_monitor_is_soft && entry.code == result::unimplemented && entry.interval > 0;
+        const bool soft = entry.code == result::unimplemented && entry.interval > 0;
         const bool hard =
             !soft && entry.code >= result::bad_parameters && entry.code <= result::not_installed;
         const bool fatal_start = entry.verb == Verb::start && dialect.failed_start_bans &&

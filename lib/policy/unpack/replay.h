@@ -11,7 +11,7 @@ struct Outcome {
     OnFail recovery = OnFail::ignore;  ///< Still owed.
     int failure_line = 0;
     std::optional<Cause> ban_here, ban_everywhere;
-    std::optional<Operation> migration;  ///< A migrate_to, or a failed migrate_from, with nothing after it.
+    std::optional<Operation> migration;  ///< A migrate_to, or a failed migrate_from, not yet superseded.
 };
 
 /// `entries` are one subject's, oldest first. `count` is null if it has no fail count on that node.
