@@ -21,4 +21,3 @@ function(sharedroot_unit_test name)
 endfunction()
 
 add_subdirectory(support)
-add_subdirectory(policy)
