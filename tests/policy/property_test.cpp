@@ -38,8 +38,11 @@ struct World {
     /// What must hold between any two steps.
     bool safe(const Hosts& at) const {
         std::vector<int> room = capacity;
-        for (int r = 0; r < size; ++r)
-            if (at[r] != none && (location[r][at[r]] < 0 || (room[at[r]] -= demand[r]) < 0)) return false;
+        for (int r = 0; r < size; ++r) {
+            if (at[r] == none) continue;
+            room[at[r]] -= demand[r];
+            if (location[r][at[r]] < 0 || room[at[r]] < 0) return false;
+        }
         return std::ranges::none_of(
             apart, [&](auto p) { return at[p.first] != none && at[p.first] == at[p.second]; });
     }

@@ -23,7 +23,7 @@ std::string name_of_term(const Situation& situation, const Term& term) {
     const Cause& cause = term.cause;
     const std::string other =
         cause.resource == none ? "" : situation.configuration.resources[cause.resource].id;
-    const std::string failures =
+    std::string failures =
         formatted("{} failure{}", score_text(cause.count), cause.count == 1 ? "" : "s");
     switch (cause.reason) {
         case Reason::location: return "location";
