@@ -1,4 +1,5 @@
 add_library(policy STATIC
+  aftermath.cpp
   plan.cpp
   model/cluster.cpp
   model/configuration.cpp

@@ -1,5 +1,8 @@
 #include "policy/plan.h"
 
+#include <set>
+#include <tuple>
+
 #include "policy/search/search.h"
 
 namespace sharedroot::policy {
@@ -28,14 +31,64 @@ void backtrack(Plan& plan) {
     plan.transition = std::move(transition);
 }
 
-}  // namespace
-
-Plan make_plan(const Cluster& cluster, Mode mode) {
+Plan run_phases(const Cluster& cluster, Mode mode) {
     Plan plan{unpack(cluster, mode)};
     const Colours colours = colour(plan.situation);
     plan.assignment = descend(plan.situation, colours);
     plan.transition = build_transition(plan.situation, plan.assignment);
     if (!mode.native) backtrack(plan);
+    return plan;
+}
+
+/// Resource, node and role of everything that is active.
+std::multiset<std::tuple<int, int, bool>> layout(const Situation& situation) {
+    std::multiset<std::tuple<int, int, bool>> active;
+    for (const Item& item : situation.items)
+        if (item.is(Resource::Kind::primitive))
+            for (const Presence& site : item.active)
+                active.emplace(item.resource_index, site.node, site.promoted);
+    return active;
+}
+
+/// Stickiness can feed back through colocations, so that each placement scores better than the last, for
+/// ever. Whether the plan disturbs a healthy cluster only for later plans to bring it back.
+bool leads_back_here(const Plan& plan) {
+    const auto takes = [&](Step::Action action) {
+        return std::ranges::count(plan.transition.steps, action, &Step::action) > 0;
+    };
+    if (takes(Step::Action::fence) || std::ranges::any_of(plan.situation.items, &Item::failed)) return false;
+    if (!takes(Step::Action::stop) && !takes(Step::Action::migrate) && !takes(Step::Action::demote))
+        return false;
+    constexpr int longest_loop = 8;
+    const auto present = layout(plan.situation);
+    Cluster later = aftermath(plan);
+    for (int round = 0; round < longest_loop; ++round) {
+        const Plan next = run_phases(later, {});
+        if (next.transition.steps.empty()) return false;
+        if (layout(next.situation) == present) return round > 0;
+        later = aftermath(next);
+    }
+    return false;
+}
+
+void stay_put(Plan& plan) {
+    for (int index = 0; index < std::ssize(plan.assignment); ++index) {
+        const Item& item = plan.situation.items[index];
+        Choice& choice = plan.assignment[index];
+        if (item.is(Resource::Kind::primitive) &&
+            (choice.node != item.home() || choice.promoted != item.promoted()))
+            choice = {item.home(), item.promoted(), Decider::stability, item.scores};
+    }
+    plan.transition = build_transition(plan.situation, plan.assignment);
+    plan.transition.warnings.push_back(plan.situation.configuration.at(
+        0, "the scores would move resources back and forth for ever, so they stay where they are"));
+}
+
+}  // namespace
+
+Plan make_plan(const Cluster& cluster, Mode mode) {
+    Plan plan = run_phases(cluster, mode);
+    if (!mode.native && leads_back_here(plan)) stay_put(plan);
     return plan;
 }
 

@@ -19,4 +19,7 @@ struct Plan {
 Plan make_plan(const Cluster& cluster, Mode mode = {});
 Plan make_plan(Cluster&& cluster, Mode mode = {}) = delete;
 
+/// The cluster once every step of the plan has succeeded.
+Cluster aftermath(const Plan& plan);
+
 }  // namespace sharedroot::policy

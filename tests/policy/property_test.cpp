@@ -6,7 +6,7 @@ namespace sharedroot::policy {
 namespace {
 
 using Hosts = std::vector<int>;  // By resource; none if stopped.
-constexpr int node_count = 3, size = 6, seeds = 400;
+constexpr int node_count = 3, size = 6, seeds = 600;
 
 /// A random cluster, with a reading of its mandatory constraints that shares nothing with the engine's.
 struct World {
@@ -139,12 +139,23 @@ TEST(Properties, RunsAsManyAsBruteForceByStepsThatAreAllSafe) {
 }
 
 TEST(Properties, PlanningAgainSettles) {
+    // The descent weighs where things run now, so one plan can give the next a reason to move. Seeds 449 and
+    // 526 would do so for ever.
+    constexpr int patience = 5;
+    for (int seed = 1; seed <= seeds; ++seed) {
+        Cluster cluster = World(seed).cluster();
+        for (int round = 0; round < patience; ++round) cluster = aftermath(make_plan(cluster));
+        EXPECT_THAT(Planned(cluster).steps(), testing::IsEmpty()) << seed;
+    }
+}
+
+TEST(Properties, TheAftermathIsWhereTheStepsLead) {
     for (int seed = 1; seed <= seeds; ++seed) {
         World world(seed);
-        // The descent weighs where things run now, so one plan can give the next a reason to move.
-        for (int round = 0; round < 3; ++round)
-            world.carry_out(Planned(world.cluster()).plan.transition.steps);
-        EXPECT_THAT(Planned(world.cluster()).steps(), testing::Each(testing::StartsWith("fence"))) << seed;
+        const Planned now(world.cluster());
+        world.carry_out(now.plan.transition.steps);
+        const Planned next(aftermath(now.plan));
+        for (int r = 0; r < size; ++r) ASSERT_EQ(next.plan.situation.items[r].home(), world.hosts[r]) << seed;
     }
 }
 

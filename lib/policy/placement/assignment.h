@@ -13,7 +13,8 @@ enum class Decider : std::uint8_t {
     node_name,
     node_order,
     unmanaged,
-    search
+    search,
+    stability
 };
 
 struct Choice {

@@ -23,8 +23,7 @@ std::string name_of_term(const Situation& situation, const Term& term) {
     const Cause& cause = term.cause;
     const std::string other =
         cause.resource == none ? "" : situation.configuration.resources[cause.resource].id;
-    std::string failures =
-        formatted("{} failure{}", score_text(cause.count), cause.count == 1 ? "" : "s");
+    std::string failures = formatted("{} failure{}", score_text(cause.count), cause.count == 1 ? "" : "s");
     switch (cause.reason) {
         case Reason::location: return "location";
         case Reason::stickiness: return cause.line > 0 ? "stickiness" : "default clone stickiness";
@@ -87,9 +86,15 @@ std::string describe(const Situation& situation, const Term& term) {
 }
 
 std::string_view describe(Decider decider) {
-    constexpr std::string_view words[] = {"the score",        "the current node",    "most free capacity",
-                                          "fewest resources", "node name",           "the order of the nodes",
-                                          "being unmanaged",  "so that more can run"};
+    constexpr std::string_view words[] = {"the score",
+                                          "the current node",
+                                          "most free capacity",
+                                          "fewest resources",
+                                          "node name",
+                                          "the order of the nodes",
+                                          "being unmanaged",
+                                          "so that more can run",
+                                          "so that the cluster settles"};
     return words[static_cast<int>(decider)];
 }
 
@@ -107,8 +112,8 @@ std::string why_not_here(const Situation& situation, const Assignment& assignmen
         return formatted("{} is {}", name, condition_of(situation.nodes[node]));
     if (choice.scores[node] < 0)
         return formatted("barred from {}: {}", name, worst_term(situation, choice.scores, node));
-    if (choice.decider == Decider::search || choice.node == none)
-        return std::string(describe(Decider::search));
+    if (choice.decider >= Decider::search || choice.node == none)
+        return std::string(describe(std::max(choice.decider, Decider::search)));
     return formatted("{}; {} has {}", why_there(situation, choice), name, score_text(choice.scores[node]));
 }
 

@@ -1,0 +1,54 @@
+#include "policy/plan.h"
+
+namespace sharedroot::policy {
+namespace {
+
+using Action = Step::Action;
+
+/// Adds a success to the history. An anonymous instance may be recorded under several numbers: a stop ends
+/// them all, and anything else continues the last.
+void record(Node& node, const Situation& situation, int item, Verb verb) {
+    const bool any_number = situation.anonymous(item);
+    const Reference subject{situation.items[item].resource_index,
+                            any_number ? none : situation.items[item].instance};
+    std::vector<Operation>& history = node.history;
+    bool recorded = false;
+    for (auto i = std::ssize(history); i-- > 0;) {
+        const Reference other = history[i].subject;
+        const bool is_last = i + 1 == std::ssize(history) || history[i + 1].subject != other;
+        if (!is_last || other.resource != subject.resource || (!any_number && other != subject)) continue;
+        history.insert(history.begin() + i + 1,
+                       {.subject = other, .verb = verb, .when = situation.cluster.now});
+        recorded = true;
+        if (verb != Verb::stop) break;
+    }
+    if (!recorded) history.push_back({.subject = subject, .verb = verb, .when = situation.cluster.now});
+}
+
+}  // namespace
+
+Cluster aftermath(const Plan& plan) {
+    Cluster cluster = plan.situation.cluster;
+    for (const Step& step : plan.transition.steps) {
+        Node& node = cluster.nodes[step.node];
+        switch (step.action) {
+            case Action::fence:
+                node.history.clear();
+                node.seen = true;
+                node.member = node.controller_up = node.expected_up = false;
+                node.join = Node::Join::down;
+                break;
+            case Action::unfence: node.set("#node-unfenced", std::to_string(cluster.now)); break;
+            case Action::probe: break;
+            case Action::demote: record(node, plan.situation, step.item, Verb::demote); break;
+            case Action::promote: record(node, plan.situation, step.item, Verb::promote); break;
+            case Action::start:
+            case Action::migrate: record(node, plan.situation, step.item, Verb::start); break;
+            case Action::stop:
+            case Action::clean_up: record(node, plan.situation, step.item, Verb::stop); break;
+        }
+    }
+    return cluster;
+}
+
+}  // namespace sharedroot::policy
