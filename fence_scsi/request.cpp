@@ -19,6 +19,14 @@ scsi::Duration seconds(const CommandLine& line, std::string_view name) {
     return text ? host::parse_seconds(*text, name) : scsi::Duration{};
 }
 
+void check_devices(const std::string& list, Action action) {
+    const auto entries = devices::parse_entries({list, "devices"});
+    if (entries.empty()) fail("No devices found in '{}'", list);
+    // The other actions compile an entry only if it is not the name of a device.
+    if (action == Action::validate)
+        for (const devices::Entry& entry : entries) compile(entry);
+}
+
 void read_subjects(const CommandLine& line, bool as_fence_mpath, Request& request) {
     if (const std::string* key = line.find("key")) request.keys = {parse_key(*key)};
     // The node that validate-all is given is a dummy.
@@ -62,8 +70,7 @@ Action action_of(const CommandLine& line) {
 Request parse_request(const CommandLine& line, host::Settings& settings) {
     Request request{.action = action_of(line)};
     settings.devices = given(line, "devices");
-    if (settings.devices && devices::parse_entries({*settings.devices, "devices"}).empty())
-        fail("No devices found in '{}'", *settings.devices);
+    if (settings.devices) check_devices(*settings.devices, request.action);
     settings.called_by_fenced = line.has("agent");
     settings.inputs.node = given(line, "local-node");
     settings.mpath_store = given(line, "store-path");

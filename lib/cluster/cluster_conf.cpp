@@ -39,7 +39,7 @@ public:
     Cluster read(std::optional<std::uint32_t> running_id) {
         if (root_.name != "cluster")
             fail("{}: the root element is <{}>, not <cluster>", at(root_), root_.name);
-        cluster_.name = required(root_, "name");
+        cluster_.name = value(root_, "name");
         read_cluster_ids(running_id);
         read_fence_devices();
         for (const Element* node : root_.all("clusternodes/clusternode"))
@@ -78,6 +78,8 @@ private:
                      value(*cman, "cluster_id"));
             configured = *id;
         }
+        if (cluster_.name.empty() && configured == 0)
+            fail("{}: <cluster> has no name and <cman> no cluster_id, so no node has a key", at(root_));
         // Even where cman has spoken, a peer may have registered from its initrd under either hash.
         ids_ = {shift_cluster_id(cluster_.name), fnv_cluster_id(cluster_.name)};
         if (hashed == true) std::swap(ids_[0], ids_[1]);

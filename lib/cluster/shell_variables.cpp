@@ -153,9 +153,18 @@ private:
         if (open == '(' || open == '{') {
             const char close = open == '(' ? ')' : '}';
             int depth = 0;
+            char quote = 0;
             do {
-                name += take_within("a substitution", word.line);
-                depth += (name.back() == open) - (name.back() == close);
+                const char c = take_within("a substitution", word.line);
+                name += c;
+                if (c == '\\' && quote != '\'')
+                    name += take();
+                else if (quote == 0 && (c == '\'' || c == '"'))
+                    quote = c;
+                else if (c == quote)
+                    quote = 0;
+                else if (quote == 0)
+                    depth += (c == open) - (c == close);
             } while (depth > 0);
             if (open == '{') name = name.substr(1, name.size() - 2);
         } else if (!name.empty()) {

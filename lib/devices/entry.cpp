@@ -65,6 +65,25 @@ std::vector<Entry> parse_entries(const cluster::DeviceList& list) {
     return entries;
 }
 
+std::string glob_hint(const Entry& entry) {
+    const std::string& pattern = entry.pattern;
+    const auto wildcard = pattern.find_first_of("*?");
+    if (wildcard == std::string::npos) return {};
+    if (wildcard > 0 && std::string_view(".])\\").find(pattern[wildcard - 1]) != std::string_view::npos)
+        return {};
+    std::string regex;
+    for (const char c : pattern) regex += c == '*' ? ".*" : c == '?' ? "." : std::string(1, c);
+    return "; entries are regular expressions, not shell globs: try '" + regex + "'";
+}
+
+Regex compile(const Entry& entry) {
+    try {
+        return Regex(entry.pattern, {.whole = entry.kind == Entry::Kind::path});
+    } catch (const Error& error) {
+        fail("{}: {}{}", entry.origin, error.what(), glob_hint(entry));
+    }
+}
+
 bool looks_like_pattern(const std::string& text) {
     return text.find_first_of("\\^$.[]()|?*+{}") != std::string::npos;
 }

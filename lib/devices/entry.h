@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cluster/configuration.h"
+#include "support/regex.h"
 
 namespace sharedroot::devices {
 
@@ -21,6 +22,12 @@ struct Entry {
 
 /// Throws Error, with the list's origin, for a filter that is not closed.
 std::vector<Entry> parse_entries(const cluster::DeviceList& list);
+
+/// The entry as a regular expression. Throws Error, with its origin, if it does not compile.
+Regex compile(const Entry& entry);
+
+/// Advice to add to a message, if the entry looks like a shell glob.
+std::string glob_hint(const Entry& entry);
 
 /// Whether PCRE2 would read more in it than its own letters.
 bool looks_like_pattern(const std::string& text);

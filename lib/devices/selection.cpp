@@ -4,7 +4,6 @@
 
 #include "devices/volume_groups.h"
 #include "support/error.h"
-#include "support/regex.h"
 
 namespace sharedroot::devices {
 namespace {
@@ -16,32 +15,19 @@ std::string quoted(const Entry& entry) {
     return entry.origin + (lvm ? ": " + entry.text : ": '" + entry.text + "'");
 }
 
-std::string glob_hint(const std::string& pattern) {
-    const auto wildcard = pattern.find_first_of("*?");
-    if (wildcard == std::string::npos) return {};
-    if (wildcard > 0 && std::string_view(".])\\").find(pattern[wildcard - 1]) != std::string_view::npos)
-        return {};
-    std::string regex;
-    for (const char c : pattern) regex += c == '*' ? ".*" : c == '?' ? "." : std::string(1, c);
-    return "; entries are regular expressions, not shell globs: try '" + regex + "'";
-}
-
 std::vector<const BlockDevice*> match_names(const Entry& entry, BlockTree& tree) {
-    const bool whole = entry.kind == Kind::path;
-    if (whole) {
+    if (entry.kind == Kind::path) {
         if (const BlockDevice* device = tree.at_path(entry.pattern)) return {device};
         if (const auto found = tree.names().find(entry.pattern); found != tree.names().end())
             return {found->second};
         if (!looks_like_pattern(entry.pattern)) return {};
     }
     std::vector<const BlockDevice*> devices;
-    try {
-        const Regex regex(entry.pattern, {.whole = whole});
+    const Regex regex = compile(entry);
+    at_place(entry.origin, [&] {
         for (const auto& [name, device] : tree.names())
             if (regex.search(name)) devices.push_back(device);
-    } catch (const Error& error) {
-        fail("{}: {}{}", entry.origin, error.what(), glob_hint(entry.pattern));
-    }
+    });
     return devices;
 }
 
@@ -80,8 +66,7 @@ private:
         if (entry.kind == Kind::clustered_groups)
             return "No devices found: none is named by the caller, cluster.conf or SCSI_RESERVATION_DEVICES, "
                    "and no clustered volume group is visible";
-        return quoted(entry) + " matches no device" +
-               (entry.kind == Kind::path ? glob_hint(entry.pattern) : "");
+        return quoted(entry) + " matches no device" + glob_hint(entry);
     }
 
     void decide(const BlockDevice& disk, const Entry& entry) {

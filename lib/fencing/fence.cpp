@@ -79,7 +79,7 @@ void Fence::repair_paths(Survey& states) {
     refused_.clear();
     Survey repaired = survey(io_, stuck, Reach::every_path);
     require_readable(repaired);
-    register_unless_fenced(io_, repaired, luns_, {key_, order_.aptpl});
+    order_.alone([&] { register_unless_fenced(io_, repaired, luns_, {key_, order_.aptpl}); });
     for (const LunState& state : repaired)
         if (!state.live_paths.empty())
             std::ranges::find(states, state.lun, &LunState::lun)->live_paths = state.live_paths;

@@ -12,6 +12,9 @@ struct FenceOrder {
     /// Set if the victim's keys are only derived, and none has been seen yet. A listed key outside this
     /// set may then be the victim's real one.
     std::optional<KeySet> accounted_for;
+
+    /// Runs a step that registers paths, while no other process of this node does.
+    std::function<void(const std::function<void()>&)> alone = [](const auto& step) { step(); };
 };
 
 /// One fence of one victim. Returning from run() is a proof: read back after the last change, every LUN

@@ -81,7 +81,7 @@ Problems register_unless_fenced(scsi::Dispatcher& io, Survey& states, const LunL
 
     consult(io, witnesses, self.key);
     Results on_trial = again_with(io, unregistered, self.change(none, trial));
-    // A conflict may be the trial key of an interrupted run, or another process of ours getting there first.
+    // A conflict may be the trial key of an interrupted run.
     const Results occupied = take_conflicts(on_trial);
     drop_failed_paths(states, on_trial, refusals);
     std::erase_if(on_trial, [](const Result& result) { return !result.good(); });
@@ -92,10 +92,7 @@ Problems register_unless_fenced(scsi::Dispatcher& io, Survey& states, const LunL
         again_with(io, on_trial, self.change(trial, none));
         throw;
     }
-    Results confirmed = again_with(io, on_trial, self.change(trial, self.key));
-    const Results overtaken = take_conflicts(confirmed);
-    drop_failed_paths(states, confirmed, refusals);
-    drop_failed_paths(states, again_with(io, overtaken, self.change(self.key, self.key)), refusals);
+    drop_failed_paths(states, again_with(io, on_trial, self.change(trial, self.key)), refusals);
     return refusals;
 }
 

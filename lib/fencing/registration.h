@@ -36,6 +36,7 @@ Problems register_outright(scsi::Dispatcher& io, Survey& states, const Registran
 
 /// Registers every live path, but only if the `witnesses` still list our key once the path has its trial
 /// key. A fence either removes that key too, or is seen here: then this backs out and throws Fenced.
+/// One process of a node at a time: a second one's trial key could be confirmed by the first, too late.
 Problems register_unless_fenced(scsi::Dispatcher& io, Survey& states, const LunList& witnesses,
                                 const Registrant& self);
 

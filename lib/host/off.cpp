@@ -30,6 +30,10 @@ fencing::FenceOrder order_for(Host& host, const Victim& victim) {
         order.accounted_for = accounted_keys(host);
         order.accounted_for->merge(with_trial_keys(order.own_keys));
     }
+    order.alone = [&host](const std::function<void()>& step) {
+        const Descriptor lock = host.store().lock_record_if_possible(host.io().time_left());
+        step();
+    };
     return order;
 }
 

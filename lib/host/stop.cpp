@@ -15,11 +15,12 @@ using Lines = std::vector<std::string>;
 struct Exclusive {
     explicit Exclusive(Host& host) {
         if (host.settings().dry_run) return;
-        record = host.store().lock_record(host.io().time_left());
+        // In the order in which a fence takes them.
         membership = host.store().lock_membership(state::Store::Role::stop, host.io().time_left());
+        record = host.store().lock_record(host.io().time_left());
     }
 
-    Descriptor record, membership;
+    Descriptor membership, record;
 };
 
 /// With `left_cleanly`, a record that runs out of LUNs says "not started" again.

@@ -73,6 +73,12 @@ private:
         return found == owner_.health_.end() ? Health::fine : found->second;
     }
 
+    /// A preempt is repeated down another path anyway, so it does not wait to find a silent link silent.
+    bool is_pointless(const Request& request) const {
+        return health(*request.path) == Health::lost || (request.command.op == Op::preempt_and_abort &&
+                                                         owner_.silent_links_.contains(request.path->link));
+    }
+
     const Path* best_untried_path(const Job& job) const {
         const auto rank = [&](const Path& path) {
             return std::pair(health(path), owner_.stalled_links_.contains(path.link));
@@ -97,7 +103,7 @@ private:
             if (job.any_path && job.retries == 0) result.path = best_untried_path(job);
             if (!result.path)
                 settle(job, {Status::unreachable, "this host has no path to it"});
-            else if (!job.any_path && health(*result.path) == Health::lost)
+            else if (!job.any_path && is_pointless(result))
                 settle(job, {Status::unreachable, "the path does not answer"});
             else
                 flights_[io_.submit(*result.path, result.command)] = {&job, result.lun, result.path,
@@ -145,6 +151,7 @@ private:
 
     void lose(const Path& path) {
         owner_.health_[path.device] = Health::lost;
+        owner_.silent_links_.insert(path.link);
         std::erase_if(flights_, [&](const auto& entry) {
             if (entry.second.path != &path) return false;
             io_.abandon(entry.first);
@@ -159,7 +166,11 @@ private:
         if (!entry) return;
         const Flight& flight = entry.mapped();
         const bool answered = completion.reply.answered();
-        if (answered) last_answer_[flight.path->link] = io_.now();
+        if (answered) {
+            last_answer_[flight.path->link] = io_.now();
+            owner_.silent_links_.erase(flight.path->link);
+            if (health(*flight.path) == Health::lost) owner_.health_[flight.path->device] = Health::failed;
+        }
         if (flight.job) return settle(*flight.job, std::move(completion.reply));
 
         // A ping that the kernel refused says that the command before it is stuck as well.

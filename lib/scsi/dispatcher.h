@@ -55,7 +55,8 @@ private:
     Trace trace_;
     Duration next_pause_{};
     std::map<std::string, Health> health_;  ///< By device.
-    std::set<std::string> stalled_links_;
+    std::set<std::string> stalled_links_;   ///< A command on them has been overdue.
+    std::set<std::string> silent_links_;    ///< They have lost a path, and not answered since.
 };
 
 }  // namespace sharedroot::scsi

@@ -16,6 +16,14 @@ namespace {
 
 constexpr std::size_t max_record_size = 16 * mebibyte;
 
+bool make_directory(const std::string& directory) {
+    const auto make = [&] { return mkdir(directory.c_str(), 0700) == 0 || errno == EEXIST; };
+    if (make()) return true;
+    std::error_code ignored;  // The second attempt reports it.
+    std::filesystem::create_directories(std::filesystem::path(directory).parent_path(), ignored);
+    return make();
+}
+
 void take(const Descriptor& lock, int mode, Store::Patience patience, const std::string& name) {
     const auto deadline = std::chrono::steady_clock::now() + patience;
     while (flock(lock.get(), mode | LOCK_NB) != 0) {
@@ -55,14 +63,17 @@ void Store::save(const Record& record) const {
     replace_file(file(), encode(record), 0600);
 }
 
-Descriptor Store::lock_record(Patience patience) const {
-    std::error_code ignored;  // The open reports it.
-    std::filesystem::create_directories(std::filesystem::path(directory_).parent_path(), ignored);
-    const bool exists = mkdir(directory_.c_str(), 0700) == 0 || errno == EEXIST;
+Descriptor Store::lock_record_if_possible(Patience patience) const {
+    if (!make_directory(directory_)) return Descriptor();
     const std::string name = directory_ + "/lock";
-    Descriptor lock(exists ? open(name.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600) : -1);
+    Descriptor lock(open(name.c_str(), O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
+    if (lock) take(lock, LOCK_EX, patience, name);
+    return lock;
+}
+
+Descriptor Store::lock_record(Patience patience) const {
+    Descriptor lock = lock_record_if_possible(patience);
     if (!lock) fail("{}: cannot keep this boot's record here: {}", directory_, error_text(errno));
-    take(lock, LOCK_EX, patience, name);
     // A new record is written beside the old one, so there must be room for a file.
     const std::string probe = directory_ + "/probe";
     replace_file(probe, "\n", 0600);
@@ -71,7 +82,7 @@ Descriptor Store::lock_record(Patience patience) const {
 }
 
 Descriptor Store::lock_membership(Role role, Patience patience) const {
-    mkdir(directory_.c_str(), 0700);
+    make_directory(directory_);
     Descriptor lock(open(directory_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     // Without the directory no stop can run either.
     if (lock) take(lock, role == Role::fence ? LOCK_SH : LOCK_EX, patience, directory_);

@@ -31,6 +31,9 @@ public:
     /// For whoever changes the record. Throws Error, before any disk is touched, if it could not be saved.
     Descriptor lock_record(Patience patience) const;
 
+    /// The same lock, for a fence that must register a path. If it cannot exist, nobody can hold it.
+    Descriptor lock_record_if_possible(Patience patience) const;
+
     /// Fences share this lock and `stop` takes it alone, so that a node cannot unregister while it
     /// becomes the holder. It needs no writable directory.
     enum class Role { fence, stop };
