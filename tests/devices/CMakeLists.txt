@@ -1,0 +1,1 @@
+sharedroot_unit_test(devices_test SOURCES devices_test.cpp LIBRARIES sim)

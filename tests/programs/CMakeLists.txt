@@ -1,0 +1,3 @@
+sharedroot_unit_test(programs_test
+  SOURCES admin_test.cpp cluster_fixture.cpp off_test.cpp start_test.cpp stock_interface_test.cpp
+  LIBRARIES agent reserve sim nlohmann_json::nlohmann_json)

@@ -1,0 +1,161 @@
+#include "sim/array.h"
+
+#include <algorithm>
+
+#include "scsi/wire.h"
+#include "support/text.h"
+
+namespace sharedroot::sim {
+namespace {
+
+using scsi::Command;
+using scsi::Op;
+using scsi::Reply;
+
+constexpr int illegal_request = 5, unit_attention = 6;
+
+Reply good(std::string data = {}) {
+    return {scsi::Status::good, {}, std::move(data)};
+}
+
+Reply conflict() {
+    return scsi::classify(0x18, {});
+}
+
+std::string big_endian(std::uint64_t value, int size) {
+    std::string bytes;
+    while (size-- > 0) bytes += static_cast<char>(value >> (8 * size));
+    return bytes;
+}
+
+std::string bytes_of(Key key) {
+    return big_endian(static_cast<std::uint64_t>(key), 8);
+}
+
+std::string with_header(const std::string& body) {
+    return big_endian(0, 4) + big_endian(body.size(), 4) + body;
+}
+
+}  // namespace
+
+Reply check_condition(int sense_key, int asc, int ascq) {
+    std::string sense(18, '\0');
+    sense[0] = 0x70;
+    sense[2] = static_cast<char>(sense_key);
+    sense[7] = 10;
+    sense[12] = static_cast<char>(asc);
+    sense[13] = static_cast<char>(ascq);
+    return scsi::classify(0x02, sense);
+}
+
+std::string identification_page(const std::string& wwid) {
+    std::string id;
+    for (std::size_t i = 4; i + 1 < wwid.size(); i += 2)
+        id += static_cast<char>(parse_integer<int>(wwid.substr(i, 2), 16).value());
+    const std::string port = big_endian(0x01130008, 4) + big_endian(0x5000000000000bad, 8);
+    const std::string body = port + big_endian(0x010300, 3) + big_endian(id.size(), 1) + id;
+    return big_endian(0x83, 2) + big_endian(body.size(), 2) + body;
+}
+
+bool Lun::is_holder(Nexus nexus) const {
+    if (!reservation) return false;
+    return held_by_all(reservation->type) ? registrations.contains(nexus) : reservation->holder == nexus;
+}
+
+bool Lun::can_write(Nexus nexus) const {
+    return !reservation || is_holder(nexus) || (fences(reservation->type) && registrations.contains(nexus));
+}
+
+std::size_t Lun::count(Key key) const {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(registrations, [&](const auto& entry) { return entry.second == key; }));
+}
+
+void Lun::power_cycle() {
+    for (const auto& [nexus, key] : registrations) attention(nexus);
+    if (aptpl) return;
+    registrations.clear();
+    reservation.reset();
+}
+
+void Lun::attention(Nexus nexus) {
+    if (raises_attentions) ++unit_attentions[nexus];
+}
+
+Reply Lun::execute(Nexus nexus, const Command& command) {
+    if (command.op == Op::ping) return good();
+    if (const auto pending = unit_attentions.find(nexus); pending != unit_attentions.end()) {
+        if (--pending->second == 0) unit_attentions.erase(pending);
+        return check_condition(unit_attention, 0x2a, 0x05);
+    }
+    if (!supports_reservations) return check_condition(illegal_request, 0x20, 0);
+    if (!changes_state(command.op)) return read(command);
+    if (ignores == command.op) return good();
+    if (command.op == Op::register_key || command.op == Op::register_ignoring)
+        return register_key(nexus, command);
+
+    const auto own = registrations.find(nexus);
+    if (own == registrations.end() || own->second != command.key) return conflict();
+    if (command.op == Op::preempt_and_abort) return preempt(nexus, command);
+    if (command.op == Op::reserve) {
+        if (reservation) return is_holder(nexus) && reservation->type == command.type ? good() : conflict();
+        reservation = Held{nexus, command.type};
+        return good();
+    }
+    for (const auto& [other, key] : registrations)
+        if (other != nexus) attention(other);
+    registrations.clear();
+    reservation.reset();
+    return good();
+}
+
+Reply Lun::read(const Command& command) const {
+    std::string data;
+    if (command.op == Op::read_keys) {
+        for (const auto& [nexus, key] : registrations) data += bytes_of(key);
+        data = with_header(data);
+    } else if (command.op == Op::read_capabilities) {
+        data = big_endian(8, 2) + big_endian(supports_aptpl, 1) + big_endian(aptpl, 1) + big_endian(0, 4);
+    } else if (reservation) {
+        const Key holder = held_by_all(reservation->type) ? Key{} : registrations.at(reservation->holder);
+        data = with_header(bytes_of(holder) + big_endian(static_cast<unsigned>(reservation->type), 6) +
+                           big_endian(0, 2));
+    } else {
+        data = with_header({});
+    }
+    return good(data.substr(0, command.length));
+}
+
+Reply Lun::register_key(Nexus nexus, const Command& command) {
+    if (command.aptpl && !supports_aptpl) return check_condition(illegal_request, 0x26, 0);
+    const Key current = registrations.contains(nexus) ? registrations[nexus] : Key{};
+    if (command.op == Op::register_key && command.key != current) return conflict();
+    if (current == Key{} && command.action_key == Key{}) return good();
+    aptpl = command.aptpl;
+    if (command.action_key != Key{}) {
+        registrations[nexus] = command.action_key;
+        return good();
+    }
+    if (is_holder(nexus) && (!held_by_all(reservation->type) || registrations.size() == 1))
+        reservation.reset();
+    registrations.erase(nexus);
+    return good();
+}
+
+Reply Lun::preempt(Nexus nexus, const Command& command) {
+    if (command.action_key == Key{}) return check_condition(illegal_request, 0x26, 0);
+    if (count(command.action_key) == 0) return conflict();
+    const bool takes_over = reservation && !held_by_all(reservation->type) &&
+                            registrations.at(reservation->holder) == command.action_key;
+    std::erase_if(registrations, [&](const auto& entry) {
+        if (entry.second != command.action_key || (takes_over && entry.first == nexus)) return false;
+        if (entry.first != nexus) attention(entry.first);
+        return true;
+    });
+    // SPC leaves an all-registrants type alone; Linux's target changes it, which is the harder case.
+    if (takes_over || (reservation && held_by_all(reservation->type)))
+        reservation = Held{nexus, command.type};
+    return good();
+}
+
+}  // namespace sharedroot::sim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <compare>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "scsi/command.h"
+
+namespace sharedroot::sim {
+
+/// An I_T nexus: one session of one path of one node.
+using Nexus = int;
+
+/// One LUN of a simulated array, following SPC. tests/scsi/conformance.cpp holds it to the real target.
+struct Lun {
+    struct Held {
+        Nexus holder = 0;
+        scsi::ReservationType type{};
+
+        auto operator<=>(const Held&) const = default;
+    };
+
+    std::map<Nexus, Key> registrations;
+    std::optional<Held> reservation;
+    bool aptpl = false;
+
+    /// A command gets one of these in place of being executed.
+    std::map<Nexus, int> unit_attentions;
+    bool raises_attentions = true;
+
+    bool supports_reservations = true, supports_aptpl = true;
+    std::optional<scsi::Op> ignores;  ///< Acknowledged, and not done.
+
+    scsi::Reply execute(Nexus nexus, const scsi::Command& command);
+
+    bool can_write(Nexus nexus) const;
+    std::size_t count(Key key) const;
+    void power_cycle();
+
+    auto operator<=>(const Lun&) const = default;
+
+private:
+    bool is_holder(Nexus nexus) const;
+    scsi::Reply read(const scsi::Command& command) const;
+    scsi::Reply register_key(Nexus nexus, const scsi::Command& command);
+    scsi::Reply preempt(Nexus nexus, const scsi::Command& command);
+    void attention(Nexus nexus);
+};
+
+/// The reply to a command that ends in CHECK CONDITION.
+scsi::Reply check_condition(int sense_key, int asc, int ascq);
+
+/// INQUIRY page 0x83 for a WWID of the form naa.HEX, after a port's designator.
+std::string identification_page(const std::string& wwid);
+
+}  // namespace sharedroot::sim
