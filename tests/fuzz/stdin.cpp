@@ -1,0 +1,10 @@
+#include "fence_scsi/options.h"
+#include "fence_scsi/request.h"
+#include "fuzz.h"
+
+void parse(std::string_view input) {
+    using namespace sharedroot;
+    std::vector<std::string> warnings;
+    host::Settings settings;
+    agent::parse_request(agent::read_stdin(input, warnings), settings);
+}
