@@ -30,7 +30,7 @@ int answer(const host::Invocation& invocation, host::Machine& machine, Reporter&
     host::Settings settings{.as_fence_mpath = invocation.name == "fence_mpath"};
     apply_locations(line, settings);
     const bool fence_may_be_pending = action != Action::on;
-    const auto guard = fence_may_be_pending ? cluster::FreezeGuard(settings.sysroot) : cluster::FreezeGuard();
+    const auto guard = fence_may_be_pending ? settings.guard : cluster::FreezeGuard();
     machine.never_block(guard);
     report.configure(line, guard, settings);
     for (const std::string& warning : warnings) report.warning(warning);

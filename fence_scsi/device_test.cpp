@@ -55,8 +55,8 @@ scsi::Luns disks_to_test(host::Host& host, bool only_clustered) {
 /// Whether each disk takes a registration. One that has keys has shown that already, and is left alone:
 /// on a fenced node, even a test key would let writes through.
 std::vector<bool> test_disks(scsi::Dispatcher& io, const scsi::Luns& luns) {
-    fencing::Survey states = fencing::survey(io, fencing::pointers_to(luns), fencing::Reach::any_path,
-                                             io.now() + io.time_left() / 2);
+    fencing::Survey states =
+        fencing::survey(io, fencing::pointers_to(luns), fencing::Reach::any_path, io.halfway());
     std::vector<bool> passed;
     for (const fencing::LunState& state : states) passed.push_back(state.unreadable.empty());
     std::erase_if(states, [](const auto& state) { return !state.unreadable.empty() || !state.keys.empty(); });

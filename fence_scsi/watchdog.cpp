@@ -79,7 +79,7 @@ int run_watchdog_check(const host::Invocation& invocation, host::Machine& machin
     }
     host::Settings settings;
     apply_locations(line, settings);
-    const cluster::FreezeGuard guard(settings.sysroot);
+    const cluster::FreezeGuard& guard = settings.guard;
     machine.never_block(guard);
     Reporter report(machine);
     const Tuning tuning = read_tuning(settings.sysroot, guard, report);

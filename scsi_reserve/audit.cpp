@@ -79,8 +79,8 @@ private:
     }
 
     void survey() {
-        states_ = fencing::survey(host_.io(), targets_.list(), fencing::Reach::every_path,
-                                  host_.io().now() + host_.io().time_left() / 2);
+        states_ =
+            fencing::survey(host_.io(), targets_.list(), fencing::Reach::every_path, host_.io().halfway());
         Problems unreadable, dead;
         for (const LunState& state : states_) {
             if (!state.unreadable.empty()) unreadable.add(*state.lun, state.unreadable);

@@ -79,7 +79,8 @@ Configuration load_configuration(const Inputs& inputs, const Remembered& remembe
         configuration.local_node = node_named(*cluster, *inputs.node).name;
     } else {
         try {
-            configuration.local_node = past.local_node.empty()
+            const bool same_cluster = past.cluster && past.cluster->name == cluster->name;
+            configuration.local_node = past.local_node.empty() || !same_cluster
                                            ? identify_local_node(*cluster, sysroot, cman, guard).name
                                            : node_named(*cluster, past.local_node).name;
         } catch (const Error& error) {

@@ -51,7 +51,7 @@ void Inventory::inquire(const std::vector<const BlockDevice*>& disks) {
     for (const BlockDevice* disk : disks) unknown.paths.push_back(tree_.path_to(*disk));
     std::vector<scsi::Request> requests;
     for (const scsi::Path& path : unknown.paths) requests.push_back({&unknown, &path, {scsi::Op::identify}});
-    const auto results = io_.run(requests, io_.now() + io_.time_left() / 2);
+    const auto results = io_.run(requests, io_.halfway());
     for (std::size_t i = 0; i < disks.size(); ++i) {
         if (results[i].good() && results[i].data.size() >= 4)
             assign(*disks[i], scsi::decode_wwid(results[i].data));

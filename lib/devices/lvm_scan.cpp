@@ -36,7 +36,9 @@ struct Volume {
 /// A multipath map is read through its paths, since it would queue on a hung one.
 bool may_hold_a_pv(const BlockDevice& device, const Sysroot& sysroot) {
     if (device.kind == Kind::multipath || device.kind == Kind::logical_volume) return false;
-    if (device.kind == Kind::other) return device.name.starts_with("nvme") || device.name.starts_with("vd");
+    // Other kinds of disk are read too, so that a shared group on one is refused and not overlooked.
+    for (const char* never_shared : {"loop", "ram", "zram", "sr", "fd"})
+        if (device.name.starts_with(never_shared)) return false;
     const auto sectors = parse_integer<std::uint64_t>(sysroot.attribute(device.sysfs + "/size"));
     return !sectors || *sectors * 512 >= head.size;  // Not an extended partition, or an empty drive.
 }
@@ -62,7 +64,8 @@ std::vector<Volume> volumes_of(Inventory& inventory) {
 
 class Scanner {
 public:
-    Scanner(scsi::Dispatcher& io, scsi::Time until) : io_(io), until_(until) {}
+    Scanner(scsi::Dispatcher& io, scsi::Duration longest_silence)
+        : io_(io), longest_silence_(longest_silence) {}
 
     /// Volumes that fail come back with their trouble set.
     void scan(const std::vector<Volume*>& volumes, int attempt) {
@@ -134,7 +137,7 @@ private:
             }
         }
         // Each round leaves time for the next, so that one hung disk does not hide the others' groups.
-        auto results = io_.run(requests_, io_.now() + (until_ - io_.now()) / 2);
+        auto results = io_.run(requests_, io_.halfway(), longest_silence_);
         for (std::size_t i = 0; i < results.size(); ++i) store(*askers_[i], results[i]);
         requests_.clear();
         askers_.clear();
@@ -152,7 +155,7 @@ private:
     }
 
     scsi::Dispatcher& io_;
-    scsi::Time until_;
+    scsi::Duration longest_silence_;
     std::vector<Volume*> volumes_, askers_;
     std::vector<scsi::Request> requests_;
     std::map<std::uint32_t, lvm::VolumeGroup> groups_;  ///< By the checksum of their text.
@@ -160,9 +163,9 @@ private:
 
 }  // namespace
 
-LvmScan scan_lvm(Inventory& inventory, scsi::Dispatcher& io, scsi::Time until) {
+LvmScan scan_lvm(Inventory& inventory, scsi::Dispatcher& io, scsi::Duration longest_silence) {
     std::vector<Volume> volumes = volumes_of(inventory);
-    Scanner scanner(io, until);
+    Scanner scanner(io, longest_silence);
     for (int attempt = 0; attempt < attempts; ++attempt) {
         // Damage may be another node's write in progress.
         std::vector<Volume*> pending;

@@ -17,6 +17,6 @@ struct LvmScan {
 
 /// Reads LVM's metadata straight from all disks at once. `vgs` will not do: lvm2 2.03 skips clustered
 /// groups, and older ones can wait on the very locks that a pending fence has frozen.
-LvmScan scan_lvm(Inventory& inventory, scsi::Dispatcher& io, scsi::Time until);
+LvmScan scan_lvm(Inventory& inventory, scsi::Dispatcher& io, scsi::Duration longest_silence);
 
 }  // namespace sharedroot::devices

@@ -8,9 +8,9 @@
 namespace sharedroot::devices {
 
 const LvmScan& VolumeGroups::scan(bool has_past) {
-    constexpr scsi::Duration brief = std::chrono::seconds(4);
-    const scsi::Duration allowed = has_past ? std::min(brief, io_.time_left() / 2) : io_.time_left();
-    if (!scan_) scan_ = scan_lvm(inventory_, io_, io_.now() + allowed);
+    // Long enough for the dispatcher to get round a hung path.
+    constexpr scsi::Duration brief = std::chrono::milliseconds(650);
+    if (!scan_) scan_ = scan_lvm(inventory_, io_, has_past ? brief : io_.time_left());
     return *scan_;
 }
 

@@ -40,7 +40,7 @@ void drop_failed_paths(Survey& states, const Results& results, Problems& refusal
 
 void consult(scsi::Dispatcher& io, const LunList& witnesses, Key key) {
     // Half the time is kept for backing out.
-    require_not_fenced(survey(io, witnesses, Reach::any_path, io.now() + io.time_left() / 2), key);
+    require_not_fenced(survey(io, witnesses, Reach::any_path, io.halfway()), key);
 }
 
 }  // namespace

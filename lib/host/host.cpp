@@ -23,7 +23,7 @@ Host::Host(Settings settings, scsi::Transport& transport)
     : settings_(std::move(settings)),
       io_(transport, working_time(settings_.timeout), settings_.trace),
       store_(settings_.state_dir.value_or(state::default_directory),
-             settings_.sysroot.attribute("/proc/sys/kernel/random/boot_id")) {}
+             settings_.sysroot.attribute("/proc/sys/kernel/random/boot_id"), settings_.guard) {}
 
 state::StockFiles Host::stock_files() const {
     // Whoever moves our state does not expect us to write elsewhere.
@@ -39,7 +39,7 @@ devices::Inventory& Host::inventory() {
 }
 
 void Host::expect_frozen_root() {
-    guard_ = cluster::FreezeGuard(settings_.sysroot);
+    guard_ = settings_.guard;
     root_may_be_frozen_ = true;
 }
 

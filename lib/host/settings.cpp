@@ -26,6 +26,7 @@ void apply_locations(const CommandLine& line, Settings& settings) {
     settings.inputs.sysconfig = given("sysconfig");
     settings.state_dir = given("state-dir");
     settings.sysroot = Sysroot(given("sysroot").value_or(""));
+    settings.guard = cluster::FreezeGuard(settings.sysroot);
 }
 
 scsi::Duration parse_seconds(const std::string& text, std::string_view option) {

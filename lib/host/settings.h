@@ -16,6 +16,7 @@ struct Settings {
     cluster::Inputs inputs;
     std::optional<std::string> state_dir;
     Sysroot sysroot;
+    cluster::FreezeGuard guard;  ///< Of that root.
 
     std::optional<std::string> devices;
     std::optional<Key> own_key;

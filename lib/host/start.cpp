@@ -86,6 +86,10 @@ void remember(Host& host, const Targets& targets, const Survey& states, const fe
         record.device_lists.push_back(*list);
     record.seen_keys.merge(fencing::keys_in(states));
     if (configuration) record.configuration = *configuration;
+    // To the others, we are whichever node this key is.
+    if (const auto* owner =
+            configuration && configuration->cluster ? owner_of(*configuration->cluster, self.key) : nullptr)
+        record.configuration->local_node = owner->name;
     host.store().save(record);
     try {
         host.stock_files().add(stock, host.settings().as_fence_mpath);

@@ -31,10 +31,11 @@ public:
         for (Job& job : jobs_) enqueue(job, {});
     }
 
-    std::vector<Result> run(Time until) {
-        while (unfinished_ > 0 && io_.now() < until) {
+    std::vector<Result> run(Time until, Duration longest_silence) {
+        const auto end = [&] { return std::min(until, last_progress_ + longest_silence); };
+        while (unfinished_ > 0 && io_.now() < end()) {
             launch();
-            const Time wake = std::min(until, supervise());
+            const Time next_look = supervise(), wake = std::min(end(), next_look);
             if (unfinished_ == 0) break;
             for (Completion& completion : io_.wait(wake)) receive(completion);
         }
@@ -190,6 +191,7 @@ private:
         Result& result = job.result;
         static_cast<Reply&>(result) = std::move(reply);
         --unfinished_;
+        if (result.good()) last_progress_ = io_.now();
         if (result.path) {
             if (owner_.trace_)
                 owner_.trace_(formatted("{}: {}: {}", result.path->device, describe(result.command),
@@ -244,12 +246,14 @@ private:
     std::map<Ticket, Flight> flights_;
     std::map<std::string, Time> last_answer_;  ///< By link.
     std::set<const Path*> doomed_;
+    Time last_progress_ = io_.now();
     std::size_t unfinished_ = 0;
     bool window_full_ = false;
 };
 
-std::vector<Result> Dispatcher::run(const std::vector<Request>& requests, Time until) {
-    return Round(*this, requests).run(std::min(until, deadline_));
+std::vector<Result> Dispatcher::run(const std::vector<Request>& requests, Time until,
+                                    Duration longest_silence) {
+    return Round(*this, requests).run(std::min(until, deadline_), longest_silence);
 }
 
 bool Dispatcher::pause() {

@@ -36,12 +36,19 @@ public:
 
     /// The results are in the order of the requests.
     std::vector<Result> run(const std::vector<Request>& requests) { return run(requests, deadline_); }
-    std::vector<Result> run(const std::vector<Request>& requests, Time until);
+
+    /// Gives up at `until`, or once no command has completed for `longest_silence`.
+    std::vector<Result> run(const std::vector<Request>& requests, Time until,
+                            Duration longest_silence = std::chrono::hours(48));
 
     /// Waits before another attempt, longer each time. False if the deadline leaves no room for one.
     bool pause();
 
     Time now() const { return transport_.now(); }
+
+    /// A deadline for a round that must leave time for more.
+    Time halfway() const { return now() + time_left() / 2; }
+
     Duration time_used() const { return now() - start_; }
     Duration time_left() const { return deadline_ - now(); }
 

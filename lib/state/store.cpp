@@ -37,6 +37,7 @@ void take(const Descriptor& lock, int mode, Store::Patience patience, const std:
 }  // namespace
 
 std::optional<Record> Store::load_any() const {
+    if (!usable_) return {};
     struct stat status {};
     if (stat(file().c_str(), &status) != 0) {
         if (errno == ENOENT || errno == ENOTDIR) return {};
@@ -64,7 +65,7 @@ void Store::save(const Record& record) const {
 }
 
 Descriptor Store::lock_record_if_possible(Patience patience) const {
-    if (!make_directory(directory_)) return Descriptor();
+    if (!usable_ || !make_directory(directory_)) return Descriptor();
     const std::string name = directory_ + "/lock";
     Descriptor lock(open(name.c_str(), O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
     if (lock) take(lock, LOCK_EX, patience, name);
@@ -72,6 +73,8 @@ Descriptor Store::lock_record_if_possible(Patience patience) const {
 }
 
 Descriptor Store::lock_record(Patience patience) const {
+    if (!usable_)
+        fail("{}: cannot keep this boot's record on a cluster file system; mount a tmpfs there", directory_);
     Descriptor lock = lock_record_if_possible(patience);
     if (!lock) fail("{}: cannot keep this boot's record here: {}", directory_, error_text(errno));
     // A new record is written beside the old one, so there must be room for a file.
@@ -82,9 +85,8 @@ Descriptor Store::lock_record(Patience patience) const {
 }
 
 Descriptor Store::lock_membership(Role role, Patience patience) const {
-    make_directory(directory_);
+    if (!usable_ || !make_directory(directory_)) return Descriptor();
     Descriptor lock(open(directory_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    // Without the directory no stop can run either.
     if (lock) take(lock, role == Role::fence ? LOCK_SH : LOCK_EX, patience, directory_);
     return lock;
 }

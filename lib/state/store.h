@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "cluster/freeze_guard.h"
 #include "state/record.h"
 #include "support/file.h"
 
@@ -14,8 +15,11 @@ class Store {
 public:
     using Patience = std::chrono::steady_clock::duration;
 
-    Store(std::string directory, std::string boot_id)
-        : directory_(std::move(directory)), boot_id_(std::move(boot_id)) {}
+    /// A directory that `guard` forbids is never touched: it has no record and no locks, and takes none.
+    Store(std::string directory, std::string boot_id, const cluster::FreezeGuard& guard = {})
+        : directory_(std::move(directory)),
+          boot_id_(std::move(boot_id)),
+          usable_(guard.may_touch(directory_)) {}
 
     std::string file() const { return directory_ + "/record"; }
 
@@ -35,7 +39,7 @@ public:
     Descriptor lock_record_if_possible(Patience patience) const;
 
     /// Fences share this lock and `stop` takes it alone, so that a node cannot unregister while it
-    /// becomes the holder. It needs no writable directory.
+    /// becomes the holder. It needs no writable directory, and without any no stop can run either.
     enum class Role { fence, stop };
     Descriptor lock_membership(Role role, Patience patience) const;
 
@@ -43,6 +47,7 @@ private:
     std::optional<Record> load_any() const;
 
     std::string directory_, boot_id_;
+    bool usable_;
 };
 
 }  // namespace sharedroot::state

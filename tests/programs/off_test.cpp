@@ -240,6 +240,20 @@ TEST_F(Off, IsNotStoppedByADamagedRecordOrAnUnusableStateDirectory) {
     EXPECT_THAT(a.run("fence_scsi -n node2 --state-dir /proc/none"), Prints(powered_off));
 }
 
+TEST_F(Off, LeavesAStateDirectoryOnAClusterFileSystemAlone) {
+    form();
+    a.files.write("state/record", "reading this would give a warning");
+    a.files.write("proc/self/mountinfo", "2 1 8:2 / " + a.files.path("state") + " rw - ocfs2 y rw\n");
+    EXPECT_THAT(a.call(fence_b), Prints(powered_off));
+    EXPECT_THAT(a.run("scsi_reserve start"), FailsWith("mount a tmpfs there"));
+}
+
+TEST_F(Off, ANodeIsTheOneWhoseKeyItRegistered) {
+    form();
+    ASSERT_THAT(c.run("scsi_reserve start --node node1 --key a0003"), Succeeds());
+    EXPECT_THAT(c.call("nodename=node1"), Prints(powered_off));
+}
+
 TEST_F(Off, UsesTheRecordWhenTheConfigurationIsFrozenHungOrGone) {
     form();
     const std::string file = etc.path("cluster.conf");

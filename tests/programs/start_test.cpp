@@ -298,7 +298,9 @@ TEST_F(Start, AFenceNeedsNoAnswerFromLvmOnceTheRecordHasTheList) {
         EXPECT_THAT(node->run("scsi_reserve start"), Exits(0, "3 LUNs"));
     }
     a.wire(4).fault = c.wire(4).fault = Fault::hung;
+    const scsi::Time start = a.array.now();
     EXPECT_THAT(a.call("nodename=node2"), Succeeds());
+    EXPECT_LT(a.array.now() - start, 1s);
     EXPECT_EQ(b.writable_paths(), 1);
     EXPECT_THAT(c.call("nodename=node2"), FailsWith("may be hidden"));
 }
@@ -319,7 +321,7 @@ TEST_F(Stop, TheHolderKeepsItsKeyEvenAlone) {
 TEST_F(Stop, KeepsTheKeyUnderAMountOrAnActiveVolume) {
     form();
     b.files.add_partition("sda", "sda1");
-    b.files.write("proc/self/mountinfo", "1 0 8:sda1 / / rw - gfs2 /dev/sda1 rw\n");
+    b.files.write("proc/self/mountinfo", "1 0 8:sda1 / / rw - ext4 /dev/sda1 rw\n");
     b.files.add_mapping("dm-0", "vg-data", "LVM-x", {"sde"});
     b.files.add_mapping("dm-1", "idle", "mpath-x", {"sdi", "sdj"});
     const Ran ran = b.run("scsi_reserve stop");
