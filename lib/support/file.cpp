@@ -71,11 +71,12 @@ bool write_all(int fd, std::string_view text) {
     return true;
 }
 
-void replace_file(const std::string& path, std::string_view contents, mode_t mode) {
+void replace_file(const std::string& path, std::string_view contents, mode_t mode,
+                  const std::function<bool(int)>& prepare) {
     std::string draft = path + ".XXXXXX";
     const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
-    if (file && fchmod(file.get(), mode) == 0 && write_all(file.get(), contents) && fsync(file.get()) == 0 &&
-        rename(draft.c_str(), path.c_str()) == 0)
+    if (file && (!prepare || prepare(file.get())) && fchmod(file.get(), mode) == 0 &&
+        write_all(file.get(), contents) && fsync(file.get()) == 0 && rename(draft.c_str(), path.c_str()) == 0)
         return;
     const int code = errno;
     if (file) unlink(draft.c_str());

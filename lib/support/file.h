@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -47,6 +48,9 @@ std::vector<std::string> list_directory(const std::string& path);
 bool write_all(int fd, std::string_view text);
 
 /// Readers see the old contents or the new, whenever we are killed. Throws on failure.
-void replace_file(const std::string& path, std::string_view contents, mode_t mode);
+/// `prepare` gets the new file's descriptor before it is in place, and returns false with errno set to give
+/// up.
+void replace_file(const std::string& path, std::string_view contents, mode_t mode,
+                  const std::function<bool(int)>& prepare = {});
 
 }  // namespace sharedroot

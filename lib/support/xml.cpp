@@ -46,7 +46,9 @@ public:
         if (context) {
             // NOENT only decodes &amp; and its kind here, since no entity can be declared.
             xmlCtxtUseOptions(context_, XML_PARSE_NONET | XML_PARSE_NOENT);
+            handler_.position = [this] { return static_cast<std::size_t>(xmlByteConsumed(context_)); };
             xmlParseDocument(context_);
+            handler_.position = nullptr;
             xmlFreeDoc(context->myDoc);
         }
         xmlSetStructuredErrorFunc(nullptr, nullptr);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -31,6 +32,9 @@ struct Handler {
     virtual ~Handler() = default;
     virtual void start(const Tag& tag) = 0;
     virtual void end() = 0;
+
+    /// Bytes of the input read so far: in start(), up to the tag's ">" or "/>"; in end(), past the element.
+    std::function<std::size_t()> position;
 };
 
 void stream_text(std::string_view text, const std::string& name, Handler& handler);
