@@ -44,6 +44,7 @@ void add_failures(Cluster& cluster, int resource, int node, int times, bool acti
                       .expected = result::ok,
                       .interval = 10'000,
                       .when = cluster.now};
+    if (!failing.monitor_intervals.empty()) failure.interval = failing.monitor_intervals.front();
     for (const FailurePolicy& policy : failing.failure_policies)
         if (policy.verb == Verb::monitor && policy.interval > 0) failure.interval = policy.interval;
     auto position = host.history.end();

@@ -67,6 +67,7 @@ struct Resource {
     bool allow_migrate = false;
     int container = none;
     std::vector<FailurePolicy> failure_policies;
+    std::vector<std::int64_t> monitor_intervals;  ///< Of its recurring monitors, in milliseconds.
     Amounts utilization;
 
     // Groups; `ordered` also for clones.

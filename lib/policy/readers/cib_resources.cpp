@@ -208,6 +208,8 @@ private:
                         settings.values[name] = {name, value, op->line};
 
                     if (scope.operation == "start") needs = either(settings["prereq"], settings["requires"]);
+                    if (scope.operation == "monitor" && scope.interval > 0)
+                        resource.monitor_intervals.push_back(scope.interval);
                     add_policy(verb_named(scope.operation), std::move(settings));
                 }
         // The defaults also cover the operations that are not spelled out.
