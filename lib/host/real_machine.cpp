@@ -1,6 +1,7 @@
 #include "host/real_machine.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/reboot.h>
 #include <sys/socket.h>
@@ -144,6 +145,7 @@ void take_over_process() {
 
 void run_on_this_machine(Program program, int argc, char** argv, scsi::Children children) {
     take_over_process();
+    mallopt(M_ARENA_MAX, 1);  // The threads only wait, and setting up a heap for each costs more.
     scsi::prepare_device_io();
     const Invocation invocation{std::string(base_name(argv[0])), {argv + 1, argv + argc}};
     RealMachine machine(invocation.name, children);

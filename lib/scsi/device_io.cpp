@@ -7,7 +7,9 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <map>
 #include <memory>
+#include <mutex>
 
 #include "scsi/wire.h"
 #include "support/file.h"
@@ -74,6 +76,45 @@ Descriptor open_read_only(const std::string& node) {
     return Descriptor(open(node.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
 }
 
+/// Keeps generic nodes open from round to round, since opening one costs more than a command.
+class OpenNodes {
+public:
+    using Handle = std::shared_ptr<const Descriptor>;
+
+    Handle find(const std::string& node) {
+        const std::lock_guard lock(mutex_);
+        const auto found = open_.find(node);
+        return found == open_.end() ? nullptr : found->second;
+    }
+
+    /// Null forgets the node.
+    void keep(const std::string& node, const Handle& handle) {
+        constexpr std::size_t most_kept = 256;
+        const std::lock_guard lock(mutex_);
+        if (!handle)
+            open_.erase(node);
+        else if (open_.size() < most_kept)
+            open_.emplace(node, handle);
+    }
+
+private:
+    std::mutex mutex_;
+    std::map<std::string, Handle> open_;
+};
+
+OpenNodes& open_nodes() {
+    static auto& nodes = *new OpenNodes;  // Never destroyed: a stuck thread may outlive main().
+    return nodes;
+}
+
+/// A command queued on a blocked path lands whenever that heals, perhaps after this node was fenced.
+std::optional<Reply> refusal_by_state(const Path& path) {
+    const std::string state = path.state_file.empty() ? "" : Sysroot().attribute(path.state_file);
+    if (state.empty() || state == "running") return {};
+    const bool recovering = state.ends_with("blocked") || state == "quiesce";
+    return Reply{recovering ? Status::blocked : Status::unreachable, "the path is " + state};
+}
+
 Reply through_block_node(const Path& path, const Command& command) {
     const Descriptor device = open_read_only(path.block_node);
     if (!device) return os_failure(errno);
@@ -97,16 +138,20 @@ Reply through_child(const Path& path, const Command& command) {
 }  // namespace
 
 Reply execute(const Path& path, const Command& command, Children children) {
-    // A command queued on a blocked path lands whenever it heals, perhaps after this node was fenced.
-    const std::string state = path.state_file.empty() ? "" : Sysroot().attribute(path.state_file);
-    if (!state.empty() && state != "running") {
-        const bool recovering = state.ends_with("blocked") || state == "quiesce";
-        return {recovering ? Status::blocked : Status::unreachable, "the path is " + state};
+    OpenNodes::Handle device = open_nodes().find(path.generic_node);
+    if (!device || changes_state(command.op) || command.op == Op::ping)
+        if (auto refusal = refusal_by_state(path)) return *refusal;
+    if (!device && !path.generic_node.empty()) {
+        Descriptor opened = open_read_only(path.generic_node);
+        if (!opened && errno != ENOENT) return os_failure(errno);
+        if (opened)
+            open_nodes().keep(path.generic_node, device = std::make_shared<Descriptor>(std::move(opened)));
     }
-    if (!path.generic_node.empty()) {
-        if (const Descriptor device = open_read_only(path.generic_node))
-            return pass_through(device.get(), path, command);
-        if (errno != ENOENT) return os_failure(errno);
+    if (device) {
+        Reply reply = pass_through(device->get(), path, command);
+        // The name may come back for another device.
+        if (!reply.answered()) open_nodes().keep(path.generic_node, nullptr);
+        return reply;
     }
     return children == Children::allowed ? through_child(path, command) : through_block_node(path, command);
 }

@@ -33,11 +33,14 @@ public:
 
     std::vector<Result> run(Time until, Duration longest_silence) {
         const auto end = [&] { return std::min(until, last_progress_ + longest_silence); };
-        while (unfinished_ > 0 && io_.now() < end()) {
+        while (unfinished_ > 0 && now_ < end()) {
             launch();
-            const Time next_look = supervise(), wake = std::min(end(), next_look);
+            if (now_ >= next_look_) supervise();
             if (unfinished_ == 0) break;
-            for (Completion& completion : io_.wait(wake)) receive(completion);
+            const Time next_launch = window_full_ || queue_.empty() ? Time::max() : queue_.begin()->first;
+            std::vector<Completion> completions = io_.wait(std::min({end(), next_look_, next_launch}));
+            now_ = io_.now();
+            for (Completion& completion : completions) receive(completion);
         }
         for (const auto& [ticket, flight] : flights_) io_.abandon(ticket);
         std::vector<Result> results;
@@ -98,7 +101,7 @@ private:
     void launch() {
         auto fresh = static_cast<std::size_t>(std::ranges::count_if(
             flights_, [](const auto& entry) { return entry.second.job && !entry.second.overdue; }));
-        for (; fresh < window && !queue_.empty() && queue_.begin()->first <= io_.now(); ++fresh) {
+        for (; fresh < window && !queue_.empty() && queue_.begin()->first <= now_; ++fresh) {
             Job& job = *queue_.extract(queue_.begin()).mapped();
             Result& result = job.result;
             if (job.any_path && job.retries == 0) result.path = best_untried_path(job);
@@ -107,37 +110,37 @@ private:
             else if (!job.any_path && is_pointless(result))
                 settle(job, {Status::unreachable, "the path does not answer"});
             else
-                flights_[io_.submit(*result.path, result.command)] = {&job, result.lun, result.path,
-                                                                      io_.now()};
+                flights_[io_.submit(*result.path, result.command)] = {&job, result.lun, result.path, now_};
         }
+        look_again_by(now_ + overdue_after);
         window_full_ = fresh >= window && !flights_.empty();
     }
 
-    /// Pings for overdue commands and gives up on silent paths. Returns when to look again.
-    Time supervise() {
-        const Time now = io_.now();
-        Time next = Time::max();
+    void look_again_by(Time time) { next_look_ = std::min(next_look_, time); }
+
+    /// Pings for overdue commands and gives up on silent paths.
+    void supervise() {
+        next_look_ = Time::max();
         std::set<const Lun*> doubtful;
         std::set<const Path*> silent;
         for (auto& [ticket, flight] : flights_) {
-            if (flight.give_up && *flight.give_up <= now) silent.insert(flight.path);
-            if (flight.give_up) next = std::min(next, *flight.give_up);
+            if (flight.give_up && *flight.give_up <= now_) silent.insert(flight.path);
+            if (flight.give_up) look_again_by(*flight.give_up);
             if (!flight.job) continue;
             // A link that answers other commands is only busy.
             Time due = std::max(flight.since, last_answer_[flight.path->link]) + overdue_after;
-            if (due <= now) {
+            if (due <= now_) {
                 window_full_ = window_full_ && flight.overdue;
                 flight.overdue = true;
-                flight.since = now;
-                due = now + overdue_after;
+                flight.since = now_;
+                due = now_ + overdue_after;
                 owner_.stalled_links_.insert(flight.path->link);
                 doubtful.insert(flight.lun);
             }
-            next = std::min(next, due);
+            look_again_by(due);
         }
         for (const Path* path : silent) lose(*path);
         for (const Lun* lun : doubtful) ping_paths(*lun);
-        return window_full_ || queue_.empty() ? next : std::min(next, queue_.begin()->first);
     }
 
     void ping_paths(const Lun& lun) {
@@ -147,7 +150,7 @@ private:
             if (!flight.job && flight.lun == &lun) pinged.insert(flight.path);
         for (const Path& path : lun.paths)
             if (!pinged.contains(&path) && health(path) != Health::lost)
-                flights_[io_.submit(path, {Op::ping})] = {nullptr, &lun, &path, io_.now()};
+                flights_[io_.submit(path, {Op::ping})] = {nullptr, &lun, &path, now_};
     }
 
     void lose(const Path& path) {
@@ -168,7 +171,7 @@ private:
         const Flight& flight = entry.mapped();
         const bool answered = completion.reply.answered();
         if (answered) {
-            last_answer_[flight.path->link] = io_.now();
+            last_answer_[flight.path->link] = now_;
             owner_.silent_links_.erase(flight.path->link);
             if (health(*flight.path) == Health::lost) owner_.health_[flight.path->device] = Health::failed;
         }
@@ -178,7 +181,8 @@ private:
         if (!answered) {
             doomed_.insert(flight.path);
         } else {
-            const Time give_up = io_.now() + std::max(ping_patience, 3 * (io_.now() - flight.since));
+            const Time give_up = now_ + std::max(ping_patience, 3 * (now_ - flight.since));
+            look_again_by(give_up);
             for (auto& [ticket, other] : flights_)
                 if (!other.job && other.lun == flight.lun && !other.give_up) other.give_up = give_up;
             for (const Path& path : flight.lun->paths)
@@ -191,7 +195,7 @@ private:
         Result& result = job.result;
         static_cast<Reply&>(result) = std::move(reply);
         --unfinished_;
-        if (result.good()) last_progress_ = io_.now();
+        if (result.good()) last_progress_ = now_;
         if (result.path) {
             if (owner_.trace_)
                 owner_.trace_(formatted("{}: {}: {}", result.path->device, describe(result.command),
@@ -211,7 +215,7 @@ private:
             command.aptpl = false;
         else if (result.status != Status::again || job.retries >= max_retries)
             return false;
-        enqueue(job, ++job.retries > quick_retries ? io_.now() + retry_interval : Time{});
+        enqueue(job, ++job.retries > quick_retries ? now_ + retry_interval : Time{});
         return true;
     }
 
@@ -232,7 +236,7 @@ private:
             enqueue(job, {});
         } else if (std::exchange(job.may_recover, false)) {
             job.failures.clear();
-            enqueue(job, io_.now() + restart_interval);
+            enqueue(job, now_ + restart_interval);
         } else {
             return false;
         }
@@ -246,7 +250,8 @@ private:
     std::map<Ticket, Flight> flights_;
     std::map<std::string, Time> last_answer_;  ///< By link.
     std::set<const Path*> doomed_;
-    Time last_progress_ = io_.now();
+    Time now_ = io_.now();  ///< As of the last wait: reading the clock can be a system call.
+    Time last_progress_ = now_, next_look_ = Time::max();
     std::size_t unfinished_ = 0;
     bool window_full_ = false;
 };
