@@ -36,6 +36,8 @@ test_pacemaker_unfences_monitors_and_fences() {
     expect 0 node 1 crm_resource --show-metadata stonith:fence_scsi
     says 'name="devices"'
 
+    # Otherwise Pacemaker tries to fence node2 before it has unfenced node1, and logs that as a failure.
+    node 1 crm_attribute --name startup-fencing --update false
     node 1 cibadmin --create --scope resources --xml-text "
         <primitive id='scsi' class='stonith' type='fence_scsi'>
           <instance_attributes id='i'><nvpair id='d' name='devices' value='$devices'/></instance_attributes>
@@ -43,10 +45,11 @@ test_pacemaker_unfences_monitors_and_fences() {
           <operations><op id='o' name='monitor' interval='10s'/></operations>
         </primitive>"
     within 300 shows 'scsi.*Started node1'
-    within 300 shows '(reboot|turning off) of node2 successful'
-    shows 'unfencing of node1 successful' || die "node1 was not unfenced"
+    shows 'unfencing of node1 .*successful' || die "node1 was not unfenced"
     expect 0 node 1 stonith_admin --query scsi
     writes 1
+    writes 2
+    expect 0 node 1 stonith_admin --reboot node2
     locked_out 2
 
     expect 0 node 2 fence_scsi -o on -n node2 -d "$(luns 2 2)"
