@@ -6,11 +6,6 @@
 namespace sharedroot::policy {
 namespace {
 
-std::string with_line(std::string text, int line) {
-    if (line > 0) text += formatted(" (line {})", line);
-    return text;
-}
-
 std::string_view condition_of(const NodeState& node) {
     if (node.unclean) return node.fenced ? "being fenced" : "unclean";
     if (!node.online) return "offline";
@@ -79,6 +74,11 @@ std::string why_role(const Situation& situation, const Assignment& assignment, i
 }
 
 }  // namespace
+
+std::string with_line(std::string text, int line) {
+    if (line > 0) text += formatted(" (line {})", line);
+    return text;
+}
 
 std::string describe(const Situation& situation, const Term& term) {
     return with_line(name_of_term(situation, term),

@@ -4,6 +4,9 @@
 
 namespace sharedroot::policy {
 
+/// "text (line 12)", or the text alone for line 0.
+std::string with_line(std::string text, int line);
+
 /// A term's name, such as "stickiness (line 12)" or "11 failures (line 80)".
 std::string describe(const Situation& situation, const Term& term);
 
