@@ -1,27 +1,23 @@
 #include "commands.h"
 
+#include "boot.h"
 #include "host/off.h"
-#include "host/start.h"
 #include "host/stop.h"
 #include "support/text.h"
 
 namespace sharedroot::reserve {
 namespace {
 
-Report started(const host::Started& result, const Call& call) {
-    return messages(call.settings.dry_run ? result.plan : std::vector{result.summary()}, call.json());
-}
-
 Report start(const Call& call) {
     constexpr std::chrono::milliseconds poll_interval{500};
     scsi::Transport& clock = call.machine.transport();
     const std::string* wait = call.line.find("wait");
     const scsi::Time give_up = clock.now() + (wait ? host::parse_seconds(*wait, "--wait") : scsi::Duration{});
-    const auto mode = call.line.has("force")  ? host::StartMode::unfence
-                      : call.line.has("boot") ? host::StartMode::boot
-                                              : host::StartMode::careful;
     for (std::string awaited;; clock.sleep(poll_interval)) {
         try {
+            const auto mode = call.line.has("force")  ? host::StartMode::unfence
+                              : call.line.has("boot") ? mode_at_boot(call)
+                                                      : host::StartMode::careful;
             host::Host host = call.host();
             return started(host::start(host, mode), call);
         } catch (const NotYet& error) {
@@ -99,16 +95,23 @@ Report forget(const Call& call) {
 
 }  // namespace
 
+Report started(const host::Started& result, const Call& call) {
+    return messages(call.settings.dry_run ? result.plan : std::vector{result.summary()}, call.json());
+}
+
 const std::vector<Command>& commands() {
     static const std::vector<Command> list = {
         {"start", "", "Register every path, reserve and verify; never undoes a fence", start},
         {"restart", "", "The same as start: it never unregisters", start},
         {"reload", "", "The same as start", start},
+        {"boot", "", "For initrds: start --boot, as the kernel arguments say; exit 75 to be called again",
+         boot},
         {"stop", "", "Unregister, except where this node holds the reservation or uses the LUN", view<stop>},
         {"status", "", "Who is registered where; exit 0 registered, 3 not started, 1 fenced or partial",
          view<show_status>},
         {"check", "", "Would fencing work now? Each finding with its fix; exit 1 if not",
          view<show_findings>},
+        {"validate", "", "Check the configuration files; needs no disk and no local node", validate},
         {"devices", "", "The LUNs, with the source and the entry that chose each", view<list_devices>},
         {"key", "[NODE]", "The key of this node, or of NODE", key},
         {"add-path", "DEVICE", "Register a path or a LUN that has just appeared", add_path},

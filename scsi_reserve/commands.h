@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/machine.h"
+#include "host/start.h"
 #include "report.h"
 
 namespace sharedroot::reserve {
@@ -23,5 +24,7 @@ struct Command {
 };
 
 const std::vector<Command>& commands();
+
+Report started(const host::Started& result, const Call& call);
 
 }  // namespace sharedroot::reserve

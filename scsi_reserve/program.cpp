@@ -13,8 +13,10 @@ std::vector<Flag> flags() {
         {"node", 0, "NAME|ID", "Which node this is, where that cannot be found out"},
         {"devices", 0, "LIST", "Paths, patterns or LVM filters, in place of the configured ones"},
         {"key", 0, "HEX", "This node's key, in place of the derived one"},
-        {"force", 0, "", "start: undo a fence. evict: even a node's key. clear: do not ask"},
-        {"boot", 0, "", "start, in an initrd: undo a fence, unless SCSI_RESERVATION_REJOIN is manual"},
+        {"force", 0, "", "start, boot: undo a fence. evict: even a node's key. clear: do not ask"},
+        {"boot", 0, "",
+         "start: undo a fence, unless a LUN is mounted or SCSI_RESERVATION_REJOIN is manual. validate: for "
+         "an initrd"},
         {"wait", 0, "SECONDS", "start: keep trying while a LUN or this node's identity is missing"},
         {"timeout", 0, "SECONDS", "Give up on disks that hang after this long (20)"},
         {"dry-run", 0, "", "Say what would be done, and change nothing"},
