@@ -1,0 +1,45 @@
+# The steps of Install.cmake that run at install time, once the prefix is known.
+
+function(full_path variable path)
+  if(IS_ABSOLUTE "${path}")
+    set(${variable} "${path}" PARENT_SCOPE)
+  elseif(path MATCHES "^etc(/|$)" AND CMAKE_INSTALL_PREFIX MATCHES "^/usr/?$")
+    set(${variable} "/${path}" PARENT_SCOPE)
+  else()
+    get_filename_component(path "${CMAKE_INSTALL_PREFIX}/${path}" ABSOLUTE)
+    set(${variable} "${path}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Fills in @SBINDIR@ and the like. `type` is FILE or PROGRAM.
+macro(install_text type source destination)
+  full_path(path "${destination}")
+  get_filename_component(directory "${path}" DIRECTORY)
+  get_filename_component(name "${path}" NAME)
+  string(RANDOM unique)
+  set(filled "${PROJECT_BINARY_DIR}/installing-${unique}")
+  configure_file("${PROJECT_SOURCE_DIR}/${source}" "${filled}" @ONLY)
+  # A file of the same age would be taken for up to date.
+  file(REMOVE "$ENV{DESTDIR}${path}")
+  file(INSTALL "${filled}" DESTINATION "${directory}" TYPE ${type} RENAME "${name}")
+  file(REMOVE "${filled}")
+endmacro()
+
+# A file that the administrator edits is never replaced.
+macro(install_settings source destination)
+  full_path(path "${destination}")
+  if(NOT EXISTS "$ENV{DESTDIR}${path}")
+    install_text(FILE "${source}" "${destination}")
+  endif()
+endmacro()
+
+macro(install_link target link)
+  full_path(target_path "${target}")
+  full_path(path "${link}")
+  get_filename_component(directory "${path}" DIRECTORY)
+  file(RELATIVE_PATH relative "${directory}" "${target_path}")
+  message(STATUS "Linking: $ENV{DESTDIR}${path}")
+  file(MAKE_DIRECTORY "$ENV{DESTDIR}${directory}")
+  file(CREATE_LINK "${relative}" "$ENV{DESTDIR}${path}" SYMBOLIC)
+  list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${path}")
+endmacro()
