@@ -33,6 +33,7 @@ add_library(policy STATIC
   search/branch.cpp
   search/problem.cpp
   search/repair.cpp
+  search/roles.cpp
   search/search.cpp
   transition/agenda.cpp
   transition/graph.cpp

@@ -16,19 +16,32 @@ std::map<Score, int, std::greater<>> census(const Situation& situation, const Tr
     return running;
 }
 
+/// Takes the assignment if it runs more than the plan does, or if `regardless`.
+bool adopt(Plan& plan, Assignment assignment, bool regardless) {
+    Transition transition = build_transition(plan.situation, assignment);
+    if (!regardless && census(plan.situation, transition) <= census(plan.situation, plan.transition))
+        return false;
+    plan.assignment = std::move(assignment);
+    plan.transition = std::move(transition);
+    return true;
+}
+
 /// The first descent's answer stands unless backtracking runs strictly more.
 void backtrack(Plan& plan) {
-    SearchResult found = search(plan.situation, plan.assignment);
+    // A promotion that cannot happen must not keep its instance from running, nor serve a dependant.
+    Assignment first = plan.assignment;
+    for (std::size_t item = 0; item < first.size(); ++item)
+        first[item].promoted &= std::ranges::any_of(plan.transition.placement[item], &Presence::promoted);
+    SearchResult found = search(plan.situation, first);
     plan.proven_best = found.proven;
-    if (!found.assignment) return;
-    Transition transition = build_transition(plan.situation, *found.assignment);
-    if (!found.mends_constraint &&
-        census(plan.situation, transition) <= census(plan.situation, plan.transition)) {
-        plan.proven_best = false;
-        return;
+    if (found.assignment)
+        plan.proven_best &= adopt(plan, std::move(*found.assignment), found.mends_constraint);
+    if (!found.stranded_by_roles) return;
+    for (const Assignment& other : other_promotions(plan.situation, first)) {
+        SearchResult again = search(plan.situation, other);
+        if (again.assignment && adopt(plan, std::move(*again.assignment), false))
+            plan.proven_best = again.proven;
     }
-    plan.assignment = std::move(*found.assignment);
-    plan.transition = std::move(transition);
 }
 
 Plan run_phases(const Cluster& cluster, Mode mode) {
@@ -71,15 +84,20 @@ bool leads_back_here(const Plan& plan) {
     return false;
 }
 
+/// Running comes first, even before settling.
 void stay_put(Plan& plan) {
-    for (int index = 0; index < std::ssize(plan.assignment); ++index) {
+    Assignment present = plan.assignment;
+    for (int index = 0; index < std::ssize(present); ++index) {
         const Item& item = plan.situation.items[index];
-        Choice& choice = plan.assignment[index];
+        Choice& choice = present[index];
         if (item.is(Resource::Kind::primitive) &&
             (choice.node != item.home() || choice.promoted != item.promoted()))
             choice = {item.home(), item.promoted(), Decider::stability, item.scores};
     }
-    plan.transition = build_transition(plan.situation, plan.assignment);
+    Transition transition = build_transition(plan.situation, present);
+    if (census(plan.situation, transition) < census(plan.situation, plan.transition)) return;
+    plan.assignment = std::move(present);
+    plan.transition = std::move(transition);
     plan.transition.warnings.push_back(plan.situation.configuration.at(
         0, "the scores would move resources back and forth for ever, so they stay where they are"));
 }

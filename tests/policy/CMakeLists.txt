@@ -1,5 +1,6 @@
 sharedroot_unit_test(policy_test
   SOURCES cib.cpp failure_test.cpp input_test.cpp property_test.cpp reports_test.cpp rgmanager_test.cpp
+    rules_test.cpp
   LIBRARIES policy)
 
 find_program(PYTHON python3)

@@ -22,8 +22,8 @@ TEST(Input, WhatIsWrongOrNotModelledIsRefusedWithItsLine) {
     EXPECT_THAT(refusal({.resources = primitive("r", {{"remote-node", "g"}})}),
                 HasSubstr(":3: remote and guest"));
     EXPECT_THAT(refusal({.resources = r + r}), HasSubstr(":3: the id 'r' is already used"));
-    EXPECT_THAT(refusal({.resources = primitive("r", {{"priority", "high"}})}),
-                HasSubstr(":3: priority is 'high'"));
+    EXPECT_THAT(refusal({.resources = r, .constraints = "<rsc_location rsc='r' node='A' score='high'/>"}),
+                HasSubstr(":4: score is 'high'"));
     EXPECT_THAT(refusal({.resources = "<group>"}), HasSubstr("malformed XML"));
     EXPECT_THAT(refusal({.resources = holder("clone", "c", r, {{"clone-max", "99999"}})}),
                 HasSubstr("limit of 4096"));
@@ -31,6 +31,25 @@ TEST(Input, WhatIsWrongOrNotModelledIsRefusedWithItsLine) {
                          .constraints =
                              "<rsc_location rsc='r'><rule id='x'><rule id-ref='x'/></rule></rsc_location>"}),
                 HasSubstr(":4: the rule refers to itself"));
+}
+
+TEST(Input, WhatTheClusterToleratesIsWarnedOfOnce) {
+    Cib cib{.resources = holder("group", "g", primitive("a") + primitive("b"), {{"priority", "high"}}) +
+                         primitive("off", {{"target-role", "Stopped"}})};
+    cib.order("off", "b", "kind='Firm'");
+    const Planned now(cib.read());
+    EXPECT_THAT(now.steps(), ElementsAre("start a on A"));
+    EXPECT_THAT(now.plan.warnings(),
+                ElementsAre(HasSubstr(":3: priority is 'high'"), HasSubstr(":4: kind is 'Firm'")));
+}
+
+TEST(Input, ReferencesThatMultiplyAreRefused) {
+    std::string rules = "<rule id='r0'/>";
+    for (int i = 1; i < 40; ++i)
+        rules += formatted("<rule id='r{0}'><rule id-ref='r{1}'/><rule id-ref='r{1}'/></rule>", i, i - 1);
+    EXPECT_THAT(refusal({.resources = primitive("r"),
+                         .constraints = "<rsc_location rsc='r'>" + rules + "</rsc_location>"}),
+                HasSubstr(":4: more than the limit of"));
 }
 
 TEST(Input, DanglingReferencesAndOrderingCyclesAreWarnedOf) {
@@ -64,7 +83,7 @@ TEST(Input, DatesAndDurations) {
     for (const char* date : {"2021-01-04T00:00:00Z", "2021-004 01:00:00 +01:00", "2021-W01-1T00:00Z"})
         EXPECT_EQ(parse_time(date), 1609718400) << date;
     EXPECT_EQ(parse_time("soon"), std::nullopt);
-    for (const char* span : {"90", "90s", "90000ms", "PT1M30S"})
+    for (const char* span : {"90", "90s", "90seconds", "90000ms", "PT1M30S"})
         EXPECT_EQ(parse_interval(span), 90'000) << span;
 }
 

@@ -1,16 +1,21 @@
 #include <random>
+#include <set>
 
 #include "cib.h"
+#include "support/text.h"
 
 namespace sharedroot::policy {
 namespace {
 
 using Hosts = std::vector<int>;  // By resource; none if stopped.
-constexpr int node_count = 3, size = 6, seeds = 600;
+constexpr int node_count = 3, size = 6, seeds = 1200;
+
+// On odd seeds, the first two resources are a group and the last two are instances of one clone.
+constexpr int head = 0, tail = 1, instance = size - 2, twin = size - 1;
 
 /// A random cluster, with a reading of its mandatory constraints that shares nothing with the engine's.
 struct World {
-    explicit World(int seed) : random(seed) {
+    explicit World(int seed) : random(seed), nested(seed % 2 == 1) {
         for (int node = 0; node < node_count; ++node) capacity.push_back(2 + roll(5));
         for (int r = 0; r < size; ++r) {
             demand.push_back(roll(4));
@@ -24,6 +29,7 @@ struct World {
                 if (other < r && roll(8) == 0) after.emplace_back(r, other);
             }
         }
+        if (nested) nest();
         for (int tries = 0; tries < 40; ++tries) {
             Hosts changed = hosts;
             changed[roll(size)] = roll(node_count);
@@ -33,7 +39,45 @@ struct World {
     }
 
     int roll(int sides) { return static_cast<int>(random() % sides); }
-    static std::string id(int r) { return "r" + std::to_string(r); }
+    bool cloned(int r) const { return nested && r >= instance; }
+    std::string id(int r) const { return "r" + std::to_string(cloned(r) ? instance : r); }
+
+    /// What a constraint names: the group stands for its member `via`.
+    std::string name(int r, int via) const {
+        return cloned(r) ? "clone" : nested && r == via ? "group" : id(r);
+    }
+
+    void nest() {
+        for (auto* list : {&with, &apart, &after})
+            std::erase_if(*list, [](auto p) {
+                return p.first == twin || p.second == twin || std::max(p.first, p.second) == tail;
+            });
+        priority[tail] = priority[head];
+        priority[twin] = priority[instance];
+        demand[twin] = demand[instance];
+        location[twin] = location[instance];
+    }
+
+    /// The resources that a constraint on `r` speaks of.
+    std::vector<int> alike(int r) const { return cloned(r) ? std::vector{instance, twin} : std::vector{r}; }
+
+    bool runs(const Hosts& at, int r, int node = none) const {
+        return std::ranges::any_of(alike(r),
+                                   [&](int one) { return node == none ? at[one] != none : at[one] == node; });
+    }
+
+    /// Whether `holds(node, other)` wherever the first resource of a pair runs.
+    bool for_all(const Hosts& at, const std::vector<std::pair<int, int>>& list, auto holds) const {
+        for (const auto& [r, other] : list)
+            for (const int one : alike(r))
+                if (at[one] != none && !holds(at[one], other)) return false;
+        return true;
+    }
+
+    bool ordered(const Hosts& at) const {
+        return (!nested || at[tail] == none || at[tail] == at[head]) &&
+               for_all(at, after, [&](int, int first) { return runs(at, first); });
+    }
 
     /// What must hold between any two steps.
     bool safe(const Hosts& at) const {
@@ -43,16 +87,13 @@ struct World {
             room[at[r]] -= demand[r];
             if (location[r][at[r]] < 0 || room[at[r]] < 0) return false;
         }
-        return std::ranges::none_of(
-            apart, [&](auto p) { return at[p.first] != none && at[p.first] == at[p.second]; });
+        return (!nested || at[twin] == none || at[twin] != at[instance]) &&
+               for_all(at, apart, [&](int node, int other) { return !runs(at, other, node); });
     }
 
     bool legal(const Hosts& at) const {
-        return safe(at) && std::ranges::count(at, lost == none ? node_count : lost) == 0 &&
-               std::ranges::all_of(
-                   with, [&](auto p) { return at[p.first] == none || at[p.first] == at[p.second]; }) &&
-               std::ranges::all_of(after,
-                                   [&](auto p) { return at[p.first] == none || at[p.second] != none; });
+        return safe(at) && std::ranges::count(at, lost == none ? node_count : lost) == 0 && ordered(at) &&
+               for_all(at, with, [&](int node, int other) { return runs(at, other, node); });
     }
 
     std::pair<int, int> running(const Hosts& at) const {
@@ -74,26 +115,41 @@ struct World {
     Cluster cluster() const {
         Cib cib{.nodes = {"A", "B", "C"},
                 .options = {{"placement-strategy", "utilization"}, {"have-watchdog", "true"}}};
+        std::vector<std::string> texts;
         for (int r = 0; r < size; ++r) {
-            cib.resources +=
-                primitive(id(r), {{"priority", std::to_string(priority[r])}, {"resource-stickiness", "1000"}},
-                          pairs("utilization", {{"cpu", std::to_string(demand[r])}}));
-            for (int node = 0; node < node_count; ++node)
-                cib.locate(id(r), cib.nodes[node], location[r][node]);
             if (hosts[r] != none) cib.ran(id(r), cib.nodes[hosts[r]]);
+            if (cloned(r) && r == twin) continue;
+            texts.push_back(
+                primitive(id(r), {{"priority", std::to_string(priority[r])}, {"resource-stickiness", "1000"}},
+                          pairs("utilization", {{"cpu", std::to_string(demand[r])}})));
+            for (int node = 0; node < node_count; ++node)
+                cib.locate(name(r, head), cib.nodes[node], location[r][node]);
         }
+        if (nested) {
+            texts[head] = holder("group", "group", texts[head] + std::exchange(texts[tail], ""));
+            texts[instance] = holder("clone", "clone", texts[instance], {{"clone-max", "2"}});
+        }
+        cib.resources = joined(texts, "");
         for (int node = 0; node < node_count; ++node)
             cib.capacity[cib.nodes[node]] = std::to_string(capacity[node]);
-        for (const auto& [r, other] : with) cib.colocate(id(r), id(other), infinity);
-        for (const auto& [r, other] : apart) cib.colocate(id(r), id(other), -infinity);
-        for (const auto& [r, other] : after) cib.order(id(other), id(r));
+        for (const auto& [r, other] : with) cib.colocate(name(r, head), name(other, tail), infinity);
+        for (const auto& [r, other] : apart) cib.colocate(name(r, head), name(other, head), -infinity);
+        for (const auto& [r, other] : after) cib.order(name(other, tail), name(r, head));
         Cluster read = cib.read();
         if (lost != none) lose_node(read, lost);
         return read;
     }
 
+    /// Of the resources that an item may be, the one that is on `node`; none if there is no such.
+    int resource_at(const Item& item, int node) const {
+        for (int r = 0; r < size; ++r)
+            if (id(r) == item.resource->id && hosts[r] == node) return r;
+        return none;
+    }
+
     /// Takes the steps in a random order that the graph allows, checking each.
-    void carry_out(const std::vector<Step>& steps) {
+    void carry_out(const Plan& plan) {
+        const std::vector<Step>& steps = plan.transition.steps;
         std::vector<bool> done(steps.size());
         bool fenced = lost == none;
         while (std::ranges::count(done, false) > 0) {
@@ -106,19 +162,26 @@ struct World {
                 std::ranges::replace(hosts, step.node, none);
                 fenced = true;
             } else if (step.action == Step::Action::stop) {
-                ASSERT_EQ(hosts[step.item], step.node);
-                for (const auto& [r, first] : after) ASSERT_FALSE(first == step.item && hosts[r] != none);
-                hosts[step.item] = none;
+                const int stopped = resource_at(plan.situation.items[step.item], step.node);
+                ASSERT_NE(stopped, none);
+                hosts[stopped] = none;
+                for (const auto& [r, first] : after)
+                    ASSERT_FALSE(id(first) == id(stopped) && runs(hosts, r) && !runs(hosts, first));
+                ASSERT_FALSE(nested && stopped == head && hosts[tail] != none);
             } else if (step.action == Step::Action::start) {
-                ASSERT_TRUE(fenced && hosts[step.item] == none);
-                for (const auto& [r, first] : after) ASSERT_FALSE(r == step.item && hosts[first] == none);
-                hosts[step.item] = step.node;
+                const int started = resource_at(plan.situation.items[step.item], none);
+                ASSERT_TRUE(fenced && started != none);
+                for (const auto& [r, first] : after)
+                    ASSERT_FALSE(id(r) == id(started) && !runs(hosts, first));
+                ASSERT_FALSE(nested && started == tail && hosts[head] != step.node);
+                hosts[started] = step.node;
             }
             ASSERT_TRUE(safe(hosts));
         }
     }
 
     std::minstd_rand random;
+    bool nested;
     std::vector<int> capacity, demand, priority;
     std::vector<std::vector<Score>> location;
     std::vector<std::pair<int, int>> with, apart, after;
@@ -131,7 +194,7 @@ TEST(Properties, RunsAsManyAsBruteForceByStepsThatAreAllSafe) {
         SCOPED_TRACE(seed);
         World world(seed);
         const Planned now(world.cluster());
-        ASSERT_NO_FATAL_FAILURE(world.carry_out(now.plan.transition.steps));
+        ASSERT_NO_FATAL_FAILURE(world.carry_out(now.plan));
         EXPECT_TRUE(world.legal(world.hosts));
         EXPECT_EQ(world.running(world.hosts), world.brute_force());
         EXPECT_TRUE(now.plan.proven_best);
@@ -139,8 +202,8 @@ TEST(Properties, RunsAsManyAsBruteForceByStepsThatAreAllSafe) {
 }
 
 TEST(Properties, PlanningAgainSettles) {
-    // The descent weighs where things run now, so one plan can give the next a reason to move. Seeds 449 and
-    // 526 would do so for ever.
+    // The descent weighs where things run now, so one plan can give the next a reason to move. Seed 526
+    // would do so for ever.
     constexpr int patience = 5;
     for (int seed = 1; seed <= seeds; ++seed) {
         Cluster cluster = World(seed).cluster();
@@ -153,9 +216,15 @@ TEST(Properties, TheAftermathIsWhereTheStepsLead) {
     for (int seed = 1; seed <= seeds; ++seed) {
         World world(seed);
         const Planned now(world.cluster());
-        world.carry_out(now.plan.transition.steps);
+        world.carry_out(now.plan);
         const Planned next(aftermath(now.plan));
-        for (int r = 0; r < size; ++r) ASSERT_EQ(next.plan.situation.items[r].home(), world.hosts[r]) << seed;
+        std::multiset<std::pair<std::string, int>> expected, found;
+        for (int r = 0; r < size; ++r)
+            if (world.hosts[r] != none) expected.emplace(world.id(r), world.hosts[r]);
+        for (const Item& item : next.plan.situation.items)
+            if (item.is(Resource::Kind::primitive) && item.home() != none)
+                found.emplace(item.resource->id, item.home());
+        ASSERT_EQ(found, expected) << seed;
     }
 }
 

@@ -81,6 +81,21 @@ TEST(Rgmanager, ExclusiveAutostartAndDepend) {
     EXPECT_THAT(now.steps(), ElementsAre("start service:solo on C"));
 }
 
+TEST(Rgmanager, BlankFieldsAreUnsetAndADanglingRefIsSkipped) {
+    const Planned now(cluster_with(
+        "<service name='x' recovery='' autostart='' restart_expire_time=''/><service ref='ghost'/>"));
+    EXPECT_THAT(now.steps(), ElementsAre("start service:x on A"));
+    EXPECT_THAT(now.plan.warnings(), ElementsAre(testing::HasSubstr("no <service> named 'ghost'")));
+}
+
+TEST(Rgmanager, ADisabledManagerStartsNothing) {
+    EXPECT_THAT(Planned(read_cluster_text("<cluster><clusternodes><clusternode name='A'/></clusternodes>"
+                                          "<rm disabled='1'><service name='x'/></rm></cluster>",
+                                          "cluster.conf"))
+                    .steps(),
+                IsEmpty());
+}
+
 TEST(Rgmanager, ARivalMakesWayAfterANodeDies) {
     Cluster cluster = cluster_with(
         web_in("restricted='1'") +

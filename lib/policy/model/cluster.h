@@ -30,6 +30,13 @@ struct Operation {
     Time when = 0;
 };
 
+/// A resource that was stopped for its node's shutdown.
+struct ShutdownLock {
+    int resource = none;
+    Time since = 0;
+    int line = 0;
+};
+
 struct Node {
     enum class Join : std::uint8_t { down, pending, member, refused };
 
@@ -47,6 +54,7 @@ struct Node {
 
     /// Each subject's entries are adjacent, oldest first.
     std::vector<Operation> history;
+    std::vector<ShutdownLock> locks;
 
     /// Empty if unset.
     std::string_view attribute(std::string_view key) const;

@@ -55,6 +55,7 @@ struct Resource {
     bool orphan = false;  ///< Known only from the history.
     bool critical = true;
     bool allow_unhealthy_nodes = false;
+    bool repeats_optional_orders = false;  ///< It restarts with what it is only optionally ordered after.
     MultipleActive multiple_active = MultipleActive::stop_start;
 
     // Primitives.
@@ -95,6 +96,7 @@ struct Location {
     Score score = 0;
     std::string score_attribute;
     bool only_where_active = false;
+    bool exclusive = false;  ///< The subject runs only on nodes that such a location names.
 };
 
 struct Colocation {
@@ -127,6 +129,8 @@ struct Options {
     bool unfencing = false;        ///< A node must be unfenced before it runs anything.
     bool stop_orphans = true;
     Sourced<bool> start_failure_is_fatal{true}, maintenance, stop_all;
+    Sourced<bool> shutdown_locks;       ///< What a node stops in order to shut down waits for it to return.
+    Time shutdown_lock_limit = 0;       ///< 0 is for ever.
     bool counts_per_operation = false;  ///< fail-count-RSC#OP_MS rather than fail-count-RSC.
     NoQuorum no_quorum = NoQuorum::stop;
     Strategy strategy = Strategy::by_score;

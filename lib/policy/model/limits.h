@@ -7,6 +7,7 @@ namespace sharedroot::policy::limits {
 
 inline constexpr std::size_t file_mebibytes = 1024;
 inline constexpr std::size_t configuration_elements = 2'000'000;
+inline constexpr std::size_t expansions = 4'000'000;  ///< Readings of what a reference or default repeats.
 inline constexpr std::size_t nodes = 256;
 inline constexpr std::size_t resources = 50'000;
 inline constexpr std::size_t clone_instances = 4096;

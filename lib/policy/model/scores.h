@@ -30,6 +30,8 @@ enum class Reason : std::uint8_t {
     clone_banned,
     promotion_score,
     no_promotion_score,
+    exclusive_location,  ///< It names other nodes.
+    shutdown_lock,
 };
 
 struct Cause {

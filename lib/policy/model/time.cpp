@@ -38,10 +38,12 @@ bool scan_date(const char*& text, std::tm& fields) {
 std::optional<std::int64_t> unit_length(std::string_view unit, bool iso, bool after_t) {
     if (iso && unit == "m" && !after_t) return 30 * day;
     constexpr std::pair<std::string_view, std::int64_t> units[] = {
-        {"", second},    {"s", second}, {"sec", second}, {"ms", 1},  {"msec", 1},    {"m", minute},
-        {"min", minute}, {"h", hour},   {"hr", hour},    {"d", day}, {"w", 7 * day}, {"y", 365 * day}};
+        {"", second},  {"s", second},   {"sec", second}, {"ms", 1},    {"msec", 1},
+        {"m", minute}, {"min", minute}, {"h", hour},     {"hr", hour}, {"hour", hour},
+        {"d", day},    {"w", 7 * day},  {"y", 365 * day}};
+    // As in the resource managers, "10seconds" and "5mins" will do.
     for (const auto& [name, length] : units)
-        if (name == unit) return length;
+        if (name == unit || (name.size() > 2 && unit.starts_with(name))) return length;
     return {};
 }
 

@@ -26,7 +26,8 @@ std::vector<int> Descent::instances_in_order(int clone) {
         const Item& item = items_[instance];
         const int home = item.home();
         const bool allowed = home != none && choices_[instance].scores[home] >= 0;
-        return std::tuple(home == none, item.active.size(), !allowed, -states_[instance].priority,
+        const bool banned = home != none && !allowed && situation_.nodes[home].usable();
+        return std::tuple(banned, home == none, item.active.size(), !allowed, -states_[instance].priority,
                           allowed && item.failed, allowed ? -appeal[home] : 0);
     });
     return order;

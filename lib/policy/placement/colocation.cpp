@@ -166,7 +166,8 @@ void Descent::merge_scores(Scores& target, int source, const Tie& tie, double fa
 
 /// Returns whether a node is left that did not have to be rescued from a ban.
 bool Descent::add_matching(Scores& target, int source, const Tie& tie, double factor, Merge how) const {
-    const Scores& scores = choices_[source].scores;
+    const bool stop_unheard = items_[source].stop_ordered && !decided(source);
+    const Scores& scores = stop_unheard ? items_[source].wishes : choices_[source].scores;
     const auto& sites = situation_.sites[tie.sites];
     std::vector<Score> best(sites.size(), -infinity);
     for (int node = 0; node < scores.size(); ++node)

@@ -139,9 +139,7 @@ void Descent::assign_primitive(int index, int preferred) {
     }
     for (const int follower : states_[index].followers) hear_dependant(index, situation_.ties[follower], {});
 
-    if (!item.managed)
-        return settle(index, item.failed && !item.blocked && !item.promoted() ? none : item.home(),
-                      Decider::unmanaged);
+    if (!item.managed) return settle(index, item.home(), Decider::unmanaged);
     if (situation_.options.strategy != Strategy::by_score) {
         const int roomiest = ban_short_nodes(index);
         if (preferred == none) preferred = roomiest;

@@ -11,13 +11,17 @@ std::optional<Term> Descent::promotion_attribute(int instance, int node) const {
     for (const int index : items_[instance].primitives) {
         const Item& member = items_[index];
         // A score left over from a node that has not been probed is believed only when the cluster starts.
-        const bool unheard_of = dialect_.trusts_old_promotion_scores && member.active.empty() &&
-                                std::ranges::count(member.known, true) == 0;
+        const bool unheard_of =
+            dialect_.trusts_old_promotion_scores && member.active.empty() && !member.seen_stopped;
         if (!member.known[node] && !member.active_on(node) && !unheard_of) continue;
+        // Where an anonymous instance runs, the score is that instance's own.
+        if (situation_.anonymous(index) && !items_[instance].active_on(node) &&
+            items_[items_[instance].parent].active_on(node))
+            continue;
 
         const std::string plain = "master-" + member.resource->id;
         std::string name = plain + ":" + std::to_string(member.instance);
-        if (situation_.anonymous(index)) {
+        if (situation_.anonymous(index) && !unheard_of) {
             name = plain;
             for (const Operation& entry : host.history)
                 if (entry.subject.resource == member.resource_index && entry.subject.instance != none &&

@@ -72,8 +72,8 @@ void read_options(const Reading& reading, const Settings& settings) {
     options.maintenance = flag("maintenance-mode", false);
     options.stop_all = flag("stop-all-resources", false);
     options.watchdog_fences = flag("have-watchdog", false).value;
-    if (flag("shutdown-lock", false).value)
-        reading.refuse(settings["shutdown-lock"], "false: shutdown locks are not supported");
+    options.shutdown_locks = flag("shutdown-lock", false);
+    options.shutdown_lock_limit = reading.milliseconds(settings["shutdown-lock-limit"]) / 1000;
     using enum NoQuorum;
     options.no_quorum = reading.choice(settings["no-quorum-policy"], stop,
                                        {{"stop", stop},
@@ -97,7 +97,9 @@ void read_attributes(const Reading& reading, const Element& owner, Node& node) {
 
 void read_node(Reading& reading, const Element& element, std::string_view coordinator,
                const Setting& cluster_name) {
-    if (element.find("type") == "remote") reading.refuse(element, "remote nodes are not supported");
+    // Connection resources are refused, so this entry has outlived its own.
+    if (element.find("type") == "remote")
+        return reading.warn(element.line, "this remote node has no connection resource, so it is ignored");
     const std::string_view id = reading.required(element, "id").text;
     const std::string_view name = element.find("uname").value_or(id);
     if (find_node(reading.cluster.nodes, name) != none)
@@ -135,7 +137,7 @@ void read_node_state(const Reading& reading, const Element& state, Node& node) {
     node.shutting_down = !shutdown.empty() && shutdown != "0";
     using enum Node::Join;
     node.join =
-        reading.choice(attribute(state, "join"), down,
+        reading.choice(tolerated(attribute(state, "join")), down,
                        {{"member", member}, {"pending", pending}, {"down", down}, {"banned", refused}});
 }
 
@@ -151,7 +153,8 @@ void read_status(Reading& reading, const Element& root, HistoryReader& history) 
     const Resource orphan{.managed = {options.stop_orphans}, .orphan = true};
     int ordinal = 0;
     for (const Element* state : root.all("status/node_state")) {
-        if (reading.boolean(attribute(*state, "remote-node"), false) && state->find("in-ccm") != "false")
+        if (reading.boolean(attribute(*state, "remote-node"), false) && state->find("in-ccm") != "false" &&
+            history.has_entries(ordinal))
             reading.refuse(*state, "remote nodes are not supported");
         if (const int node = node_of_state(reading, *state); node != none) {
             reading.cluster.nodes[node].status_rank = ordinal;

@@ -14,6 +14,8 @@ public:
     void begin_node(int state) { state_ = state; }
     void read(const xml::Tag& tag, const std::string& file);
 
+    bool has_entries(int state) const { return operations_.contains(state); }
+
     /// Hands one <node_state>'s history to its node, adding an orphan for each unknown resource.
     void deliver(Reading& reading, int state, Node& node, const Resource& orphan);
 
@@ -26,6 +28,7 @@ private:
     std::vector<std::string_view> names_;
     std::vector<Reference> resolved_;
     std::map<int, std::vector<Operation>> operations_;  ///< Subjects and peers index names_.
+    std::map<int, std::vector<ShutdownLock>> locks_;    ///< Resources index names_.
 };
 
 /// Name-value pairs; the first value given for a name wins.

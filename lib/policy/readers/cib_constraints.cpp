@@ -10,7 +10,7 @@ using References = std::vector<Reference>;
 struct Set {
     References members;
     bool sequential = false, require_all = true, later_members_lead = false;
-    Setting role, action, score;
+    Setting role, action, score, kind;
 };
 
 class ConstraintReader {
@@ -85,10 +85,13 @@ private:
                     .later_members_lead = element.find("ordering").value_or("group") != "group",
                     .role = attribute(element, "role"),
                     .action = attribute(element, "action"),
-                    .score = attribute(element, "score")};
+                    .score = attribute(element, "score"),
+                    .kind = attribute(element, "kind")};
             for (const Element* member : element.all("resource_ref"))
-                for (const Reference reference : named(reading_.required(*member, "id")))
+                for (const Reference reference : named(reading_.required(*member, "id"))) {
+                    reading_.spend(*member);
                     set.members.push_back(reference);
+                }
             sets.push_back(std::move(set));
         }
         return sets;
@@ -111,6 +114,7 @@ private:
             const Regex regex(pattern.text.substr(inverted ? 1 : 0));
             for (int i = 0; i < std::ssize(texts_); ++i) {
                 if (configuration_.resources[i].parent != none) continue;
+                reading_.spend(element);
                 const auto groups = regex.captures(configuration_.resources[i].id);
                 if (groups.has_value() != inverted)
                     matches.emplace_back(i, groups.value_or(std::vector<std::string>()));
@@ -127,7 +131,9 @@ private:
         Location location{.id = std::string(attribute(element, "id").text),
                           .line = element.line,
                           .subject = subject,
-                          .role = reading_.role(role)};
+                          .role = reading_.role(role),
+                          .exclusive = element.find("resource-discovery") == "exclusive"};
+        reading_.spend(element);
         configuration_.check_constraint_limit(element.line);
         if (const Setting node = attribute(element, "node")) {
             location.node = find_node(reading_.cluster.nodes, node.text);
@@ -150,6 +156,7 @@ private:
                 location.condition = read_rule(
                     reading_, rule, {.parameters = &parameters, .meta = &text.meta, .captures = captures});
                 configuration_.locations.push_back(location);
+                configuration_.check_constraint_limit(element.line);
             };
             if (text.parameters_by_node.empty()) add_with(text.parameters);
             for (int node = 0; node < std::ssize(text.parameters_by_node); ++node) {
@@ -173,17 +180,17 @@ private:
                 .node_attribute = std::string(attribute(element, "node-attribute").text),
                 .influence = reading_.boolean(attribute(element, "influence"),
                                               configuration_.resources[dependant.resource].critical)};
+            reading_.spend(element);
             if (colocation.score != 0 && dependant != primary)
                 configuration_.colocations.push_back(colocation);
             configuration_.check_constraint_limit(element.line);
         };
         const auto link_sets = [&](const Set& from, const Set& to) {
-            // A sequential set is tied together already, so one member stands for it.
-            const bool together = reading_.score(score, 0) > 0;
+            // One member stands for a sequential set.
             const std::span dependants(from.members), primaries(to.members);
             if (dependants.empty() || primaries.empty()) return;
-            for (const Reference dependant : from.sequential&& together ? dependants.first(1) : dependants)
-                for (const Reference primary : to.sequential&& together ? primaries.last(1) : primaries)
+            for (const Reference dependant : from.sequential ? dependants.first(1) : dependants)
+                for (const Reference primary : to.sequential ? primaries.last(1) : primaries)
                     link(dependant, from, primary, to, score);
         };
 
@@ -233,16 +240,22 @@ private:
         return sides;
     }
 
+    Order::Kind order_kind(const Setting& kind, Order::Kind fallback) const {
+        using enum Order::Kind;
+        return reading_.choice(tolerated(kind), fallback,
+                               {{"Mandatory", mandatory}, {"Optional", optional}, {"Serialize", serialize}});
+    }
+
     void read_order(const Element& element) {
         using enum Order::Kind;
-        Order order{.line = element.line};
-        order.kind =
-            reading_.choice(attribute(element, "kind"),
-                            reading_.score(attribute(element, "score"), infinity) == 0 ? optional : mandatory,
-                            {{"Mandatory", mandatory}, {"Optional", optional}, {"Serialize", serialize}});
+        const Order::Kind kind =
+            order_kind(attribute(element, "kind"),
+                       reading_.score(attribute(element, "score"), infinity) == 0 ? optional : mandatory);
+        Order order{.line = element.line, .kind = kind};
         order.symmetrical = reading_.boolean(attribute(element, "symmetrical"), order.kind != serialize);
         order.least_instances = reading_.boolean(attribute(element, "require-all"), true) ? 0 : 1;
         const auto link = [&](References first, const Set& from, Reference then, const Set& to) {
+            for (std::size_t i = 0; i < first.size(); ++i) reading_.spend(element);
             order.first = std::move(first);
             order.then = then;
             order.first_verb = order_verb(from.action);
@@ -260,8 +273,14 @@ private:
         for (std::size_t s = 0; s < sets.size(); ++s) {
             const Set& set = sets[s];
             const std::span members(set.members);
-            for (std::size_t i = 1; i < members.size(); ++i)
-                if (set.sequential || order.kind == serialize) link({members[i - 1]}, set, members[i], set);
+            order.kind = order_kind(set.kind, kind);
+            // Any two of a serialized set may be the only ones with something to do.
+            for (std::size_t later = 1; later < members.size(); ++later)
+                for (std::size_t earlier = order.kind == serialize ? 0 : later - 1; earlier < later;
+                     ++earlier)
+                    if (set.sequential || order.kind == serialize)
+                        link({members[earlier]}, set, members[later], set);
+            order.kind = kind;
             if (s == 0 || members.empty() || sets[s - 1].members.empty()) continue;
             const Set& before = sets[s - 1];
             const std::span firsts(before.members);

@@ -117,7 +117,8 @@ Operation HistoryReader::read_operation(const xml::Tag& tag, const std::string& 
             target = field.value;
         }
     }
-    if (!has_code) fail("{}:{}: <lrm_rsc_op> has no rc-code", file, tag.line);
+    if (!has_code && operation.status == Status::done)
+        fail("{}:{}: <lrm_rsc_op> has no rc-code", file, tag.line);
     const std::string_view peer = operation.verb == Verb::migrate_to ? target : source;
     if (!peer.empty()) operation.peer = intern(peer);
     return operation;
@@ -128,6 +129,9 @@ void HistoryReader::read(const xml::Tag& tag, const std::string& file) {
         const auto id = tag.find("id");
         if (!id) fail("{}:{}: <lrm_resource> has no id", file, tag.line);
         resource_ = intern(*id);
+        if (const Time since =
+                parse_integer<std::uint32_t>(tag.find("shutdown-lock").value_or("")).value_or(0))
+            locks_[state_].push_back({resource_, since, tag.line});
     } else if (tag.name == "lrm_rsc_op") {
         if (resource_ == none) fail("{}:{}: <lrm_rsc_op> is outside any <lrm_resource>", file, tag.line);
         const Operation operation = read_operation(tag, file);
@@ -139,6 +143,10 @@ void HistoryReader::read(const xml::Tag& tag, const std::string& file) {
 void HistoryReader::deliver(Reading& reading, int state, Node& node, const Resource& orphan) {
     Configuration& configuration = reading.configuration;
     node.history = std::move(operations_[state]);
+    for (ShutdownLock lock : locks_[state]) {
+        lock.resource = configuration.find(names_[lock.resource]).resource;
+        if (lock.resource != none) node.locks.push_back(lock);
+    }
     resolved_.resize(names_.size());
     for (Operation& operation : node.history) {
         const std::string_view name = names_[operation.subject.resource];

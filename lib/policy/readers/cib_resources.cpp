@@ -60,7 +60,8 @@ private:
                 text.parameters_by_node.push_back(
                     merged(layers, "instance_attributes", Names::verbatim, {.node = &node.attributes}));
         Settings& meta = text.meta;
-        for (const auto& [name, value] : element.attributes) meta.add(name, {name, value, element.line});
+        for (const auto& [name, value] : element.attributes)
+            meta.add(name, {name, value, element.line, true});
         meta.inherit(merged(layers, "meta_attributes", Names::options, scope));
         if (configuration_.dialect.options_among_parameters)
             meta.inherit(merged(layers, "instance_attributes", Names::options, scope));
@@ -108,6 +109,8 @@ private:
             resource.managed = {false, meta["maintenance"].line};
         resource.critical = reading_.boolean(meta["critical"], true);
         resource.allow_unhealthy_nodes = reading_.boolean(meta["allow-unhealthy-nodes"], false);
+        resource.repeats_optional_orders =
+            reading_.choice(meta["restart-type"], false, {{"ignore", false}, {"restart", true}});
         using enum MultipleActive;
         resource.multiple_active = reading_.choice(meta["multiple-active"], stop_start,
                                                    {{"stop_start", stop_start},
@@ -200,13 +203,13 @@ private:
         for (const Element* layer : layers)
             for (const Element* list : layer->all("operations"))
                 for (const Element* op : resolved(reading_, *list).all("op")) {
+                    reading_.spend(*op);
                     scope.operation = reading_.required(*op, "name").text;
-                    scope.interval = reading_.milliseconds(attribute(*op, "interval"));
+                    scope.interval = reading_.milliseconds(tolerated(attribute(*op, "interval")));
                     Settings settings =
                         read_settings(reading_, *op, "meta_attributes", Names::options, scope);
                     for (const auto& [name, value] : op->attributes)
-                        settings.values[name] = {name, value, op->line};
-
+                        settings.values[name] = {name, value, op->line, true};
                     if (scope.operation == "start") needs = either(settings["prereq"], settings["requires"]);
                     if (scope.operation == "monitor" && scope.interval > 0)
                         resource.monitor_intervals.push_back(scope.interval);

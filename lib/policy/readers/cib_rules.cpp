@@ -40,11 +40,9 @@ bool matches(const Element& element, std::string_view name, std::string_view val
     return element.find(name).value_or(value) == value;
 }
 
-/// `budget` ends a rule that refers to itself, or to others so often that it would fill the memory.
-Condition read_condition(const Reading& reading, const Element& element, const RuleScope& scope, int depth,
-                         int& budget) {
-    if (depth > xml::max_depth || --budget < 0)
-        reading.refuse(element, "the rule refers to itself, or is too large");
+Condition read_condition(const Reading& reading, const Element& element, const RuleScope& scope, int depth) {
+    if (depth > xml::max_depth) reading.refuse(element, "the rule refers to itself, or is nested too deeply");
+    reading.spend(element);
     if (element.name == "expression") return read_expression(reading, element, scope);
     if (element.name == "date_expression")
         return Condition::constant(date_expression_holds(reading, element));
@@ -65,7 +63,7 @@ Condition read_condition(const Reading& reading, const Element& element, const R
     Condition condition{.test =
                             reading.choice(attribute(rule, "boolean-op"), all, {{"and", all}, {"or", any}})};
     for (const Element& child : rule.children)
-        condition.children.push_back(read_condition(reading, child, scope, depth + 1, budget));
+        condition.children.push_back(read_condition(reading, child, scope, depth + 1));
     return condition;
 }
 
@@ -82,11 +80,13 @@ void add_pairs(const Reading& reading, const Element& list, Names names, Setting
     for (const Element& child : list.children) {
         if (child.name == "attributes") add_pairs(reading, child, names, settings);
         if (child.name != "nvpair") continue;
+        reading.spend(child);
         const Element& pair = resolved(reading, child);
         const std::string_view name = either(attribute(child, "name"), attribute(pair, "name")).text;
         const auto value = pair.find("value");
         if (!value || *value == "#default" || (value->empty() && names == Names::options)) continue;
-        settings.add(names == Names::options ? dashed(name) : std::string(name), {name, *value, pair.line});
+        settings.add(names == Names::options ? dashed(name) : std::string(name),
+                     {name, *value, pair.line, true});
     }
 }
 
@@ -121,8 +121,7 @@ std::string with_captures(std::string_view text, std::span<const std::string> ca
 }
 
 Condition read_rule(const Reading& reading, const Element& rule, const RuleScope& scope) {
-    int budget = 100'000;
-    return read_condition(reading, rule, scope, 0, budget);
+    return read_condition(reading, rule, scope, 0);
 }
 
 Settings read_settings(const Reading& reading, const Element& owner, std::string_view tag, Names names,
@@ -150,9 +149,9 @@ Amounts read_amounts(Reading& reading, const Settings& settings) {
         reading.configuration.check_limit(setting.line, kinds.size(), limits::capacity_kinds,
                                           "kinds of utilization");
         const auto amount = parse_integer<std::uint32_t>(trimmed(setting.text));
-        if (!amount) reading.refuse(setting, "a whole number from 0 to 4294967295");
+        if (!amount) reading.reject(setting, "a whole number from 0 to 4294967295");
         amounts.resize(std::max(amounts.size(), kind + 1));
-        amounts[kind] = *amount;
+        amounts[kind] = amount.value_or(0);
     }
     return amounts;
 }

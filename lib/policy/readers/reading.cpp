@@ -29,7 +29,19 @@ void Reading::refuse(const Setting& setting, std::string_view expected) const {
 }
 
 void Reading::warn(int line, std::string_view text) const {
-    configuration.warnings.push_back(configuration.at(line, text));
+    if (const auto [warning, is_new] = warned.insert(configuration.at(line, text)); is_new)
+        configuration.warnings.push_back(*warning);
+}
+
+void Reading::reject(const Setting& setting, std::string_view expected) const {
+    if (!setting.tolerated) refuse(setting, expected);
+    warn(setting.line, formatted("{} is '{}'; expected {}, so the cluster ignores it", setting.name,
+                                 setting.text, expected));
+}
+
+void Reading::spend(const Element& element) const {
+    configuration.check_limit(element.line, ++expansions, limits::expansions,
+                              "settings, rule terms and set members, with references expanded");
 }
 
 Setting Reading::required(const Element& element, std::string_view name) const {
@@ -43,28 +55,28 @@ bool Reading::boolean(const Setting& setting, bool fallback) const {
     const std::string word = lower_case(trimmed(setting.text));
     if (word == "y" || word == "n") return word == "y";
     const auto value = parse_boolean(word);
-    if (!value) refuse(setting, "true or false");
-    return *value;
+    if (!value) reject(setting, "true or false");
+    return value.value_or(fallback);
 }
 
 Score Reading::score(const Setting& setting, Score fallback) const {
     if (!setting) return fallback;
     const auto value = parse_score(setting.text);
-    if (!value) refuse(setting, "a number, INFINITY or -INFINITY");
-    return *value;
+    if (!value) reject(setting, "a number, INFINITY or -INFINITY");
+    return value.value_or(fallback);
 }
 
 int Reading::count(const Setting& setting, int fallback) const {
     const Score value = score(setting, fallback);
-    if (value < 0) refuse(setting, "zero or more");
-    return value;
+    if (value < 0) reject(setting, "zero or more");
+    return value < 0 ? fallback : value;
 }
 
 std::int64_t Reading::milliseconds(const Setting& setting) const {
     if (!setting) return 0;
     const auto value = parse_interval(setting.text);
-    if (!value) refuse(setting, "a duration such as 30s");
-    return *value;
+    if (!value) reject(setting, "a duration such as 30s");
+    return value.value_or(0);
 }
 
 Role Reading::role(const Setting& setting) const {

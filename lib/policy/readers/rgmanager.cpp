@@ -67,18 +67,24 @@ void read_recovery(const Reading& reading, const Element& element, Resource& ser
     service.failure_policies.push_back({Verb::stop, 0, OnFail::block});
 }
 
-/// A service may be written under <resources> and used by ref=.
-Element definition_of(const Reading& reading, const Element& rm, const Element& use) {
+/// A service may be written under <resources> and used by ref=; rgmanager skips one that is not there.
+std::optional<Element> definition_of(const Reading& reading, const Element& rm, const Element& use) {
     Element merged{use.name, use.attributes, {}, use.line};
-    const auto ref = use.find("ref");
-    if (!ref) return merged;
-    for (const Element* defined : rm.all("resources/" + use.name))
-        if (defined->find("name") == ref) {
-            merged.attributes.insert(merged.attributes.end(), defined->attributes.begin(),
-                                     defined->attributes.end());
-            return merged;
+    if (const auto ref = use.find("ref")) {
+        const auto candidates = rm.all("resources/" + use.name);
+        const auto defined =
+            std::ranges::find(candidates, ref, [](const Element* each) { return each->find("name"); });
+        if (defined == candidates.end()) {
+            reading.warn(use.line,
+                         formatted("there is no <{}> named '{}' in <resources>, so this one is ignored",
+                                   use.name, *ref));
+            return {};
         }
-    reading.refuse(use, formatted("there is no <{}> named '{}' in <resources>", use.name, *ref));
+        std::ranges::copy((*defined)->attributes, std::back_inserter(merged.attributes));
+    }
+    // Editors save a field that was left blank as an empty attribute.
+    std::erase_if(merged.attributes, [](const auto& field) { return field.second.empty(); });
+    return merged;
 }
 
 void add_service(Reading& reading, const Element& rm, const Element& element) {
@@ -166,13 +172,16 @@ void read_rgmanager(Reading& reading, const Element& root) {
     if (const auto events = rm.all("events/event"); !events.empty())
         reading.refuse(*events.front(), "event scripts are not supported");
 
+    reading.configuration.options.maintenance = {flag(reading, rm, "disabled", false), rm.line};
+
     std::vector<Element> services;
     for (const Element& child : rm.children) {
-        if (child.name == "service" || child.name == "vm")
-            services.push_back(definition_of(reading, rm, child));
-        else if (child.name == "group" || child.name == "resourcegroup")
+        if (child.name == "service" || child.name == "vm") {
+            if (auto service = definition_of(reading, rm, child)) services.push_back(std::move(*service));
+        } else if (child.name == "group" || child.name == "resourcegroup") {
             reading.refuse(child,
                            formatted("<{}> is not supported; rgmanager runs <service> and <vm>", child.name));
+        }
     }
     for (const Element& service : services) add_service(reading, rm, service);
     relate_services(reading, rm, services);

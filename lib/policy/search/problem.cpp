@@ -36,7 +36,7 @@ private:
         if (home != none && item.scores[home] > -infinity) unit.home = home;
         const bool anchored = chosen != none && chosen == home && item.resource->stickiness.value >= infinity;
         unit.pinned = !item.managed || anchored || first_[index].promoted;
-        problem_.roles_matter |= situation_.promotable(index);
+        unit.bound_by_roles = situation_.promotable(index);
         for (int node = 0; node < situation_.node_count(); ++node) {
             const bool allowed =
                 item.scores[node] >= 0 && (clone == none || (items_[clone].scores[node] >= 0 &&
@@ -74,14 +74,19 @@ private:
         if (items_[tie.primary].primitives.empty() ||
             (tie.score > 0 && tie.dependant_role == Role::unpromoted))
             return;
-        const std::vector<int> primaries = ends_of(tie.primary, tie.primary_role, tie.score >= infinity);
+        std::vector<int> primaries = ends_of(tie.primary, tie.primary_role, tie.score >= infinity);
+        if (tie.score >= infinity && items_[tie.primary].is(Kind::clone))
+            std::erase_if(primaries, [&](int primary) { return items_[primary].blocked; });
         std::vector<int> dependants = ends_of(tie.dependant, tie.dependant_role, false);
+        for (const int primary : primaries)
+            problem_.units[primary].bound_by_roles |= tie.dependant_role != Role::any;
         // An unmanaged member stays where it is, so it cannot pass the tie on to those after it.
         const Item& holder = items_[tie.dependant];
         if (holder.is(Kind::group) &&
             !std::ranges::all_of(holder.children, [&](int member) { return items_[member].managed; }))
             dependants = holder.children;
         for (const int dependant : dependants) {
+            problem_.units[dependant].bound_by_roles |= tie.primary_role != Role::any;
             if (tie.score >= infinity) {
                 const Cause cause{Reason::primary, tie.line, items_[tie.primary].resource_index};
                 add(Need{.unit = dependant, .options = primaries, .sites = sites, .cause = cause});
@@ -128,9 +133,11 @@ private:
             need.options = leader.children;
             need.least = static_cast<int>(need.options.size());
         }
+        std::erase_if(need.options, [&](int option) { return items_[option].blocked; });
         for (const int then : items_[link.then].primitives) {
             if (order.then_verb == Verb::promote && !first_[then].promoted) continue;
             need.unit = then;
+            problem_.units[then].bound_by_roles |= order.first_verb == Verb::promote;
             need.waived_on = order.symmetrical || items_[then].needs_restart ? none : items_[then].home();
             add(need);
         }

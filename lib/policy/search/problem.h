@@ -27,6 +27,7 @@ struct Unit {
     int level = 0;                      ///< Its priority's rank; 0 is the highest.
     int home = none;                    ///< Where it can stay without being disturbed.
     bool pinned = false;                ///< It keeps the first descent's node.
+    bool bound_by_roles = false;        ///< With other instances promoted, its rules would be different.
     std::vector<int> needs, needed_by;  ///< Indices in Problem::needs.
     std::vector<Affinity> rivals, preferences;
 };
@@ -37,7 +38,6 @@ struct Problem {
     std::vector<Unit> units{};
     std::vector<Need> needs{};
     int levels = 1;
-    bool roles_matter = false;  ///< Roles are not searched, so another choice of them might run more.
 };
 
 Problem pose_problem(const Situation& situation, const Assignment& first);

@@ -100,22 +100,33 @@ std::vector<std::vector<int>> independent_parts(const Problem& problem) {
     return components.list([&](int unit) { return !problem.units[unit].nodes.empty(); });
 }
 
-/// Whether something is stopped that a different choice of promoted instances might run.
-bool stranded_by_roles(const Problem& problem, const Board& board) {
-    for (int unit = 0; problem.roles_matter && unit < std::ssize(problem.units); ++unit)
-        if (board.node_of(unit) == none && !problem.units[unit].nodes.empty() &&
-            !problem.situation.promotable(unit))
-            return true;
-    return false;
+/// The units that a different choice of promoted instances might run, were they stopped.
+std::vector<int> at_the_mercy_of_roles(const Problem& problem, const std::vector<std::vector<int>>& parts) {
+    std::vector<int> units;
+    for (const std::vector<int>& part : parts)
+        if (std::ranges::any_of(part, [&](int unit) { return problem.units[unit].bound_by_roles; }))
+            units.insert(units.end(), part.begin(), part.end());
+    return units;
 }
 
-Assignment revised(const Problem& problem, Assignment assignment, const Board& board,
-                   const std::vector<int>& runnable) {
+/// Without quorum there is no search. The counts are proven if all that may run without quorum has a node.
+bool proven_without_quorum(const Situation& situation, const Assignment& first) {
+    for (int index = 0; index < std::ssize(first); ++index) {
+        const Item& item = situation.items[index];
+        const bool may_run = item.resource->needs == Requires::nothing ||
+                             (situation.quorum_policy() == NoQuorum::demote && situation.promotable(index));
+        if (may_run && item.is(Resource::Kind::primitive) && first[index].node == none &&
+            item.scores.any_allowed())
+            return false;
+    }
+    return situation.quorum_policy() != NoQuorum::freeze;
+}
+
+Assignment revised(const Problem& problem, Assignment assignment, const Board& board) {
     for (int unit = 0; unit < std::ssize(assignment); ++unit) {
         Choice& choice = assignment[unit];
         const int node = board.node_of(unit);
-        // An instance that only its promotion holds back keeps its node; the transition blocks the rest.
-        if (node == choice.node || (node == none && runnable[unit] == none && choice.promoted)) continue;
+        if (node == choice.node) continue;
         choice = {node, choice.promoted && node != none, Decider::search,
                   problem.situation.items[unit].scores};
         for (const int need : problem.units[unit].needs)
@@ -129,14 +140,12 @@ Assignment revised(const Problem& problem, Assignment assignment, const Board& b
 }  // namespace
 
 SearchResult search(const Situation& situation, const Assignment& first) {
-    // Without quorum nothing new may start.
     if (situation.quorum_policy() != NoQuorum::ignore)
-        return {.proven = situation.quorum_policy() != NoQuorum::freeze};
+        return {.proven = proven_without_quorum(situation, first)};
     Problem problem = pose_problem(situation, first);
     Board board(problem);
     for (int unit = 0; unit < std::ssize(first); ++unit) board.put(unit, first[unit].node);
     SearchResult result{.mends_constraint = drop_unrunnable(problem, board)};
-    const std::vector<int> runnable = board.nodes();
 
     const auto is_stopped = [&](int unit) {
         return board.node_of(unit) == none && !problem.units[unit].nodes.empty();
@@ -146,7 +155,8 @@ SearchResult search(const Situation& situation, const Assignment& first) {
     };
     drop_spare_instances(problem, board);
     auto parts = independent_parts(problem);
-    result.proven = !stranded_by_roles(problem, board);
+    const std::vector<int> exposed = at_the_mercy_of_roles(problem, parts);
+    result.proven = true;
     if (std::ranges::any_of(parts, any_stopped)) {
         prune(problem);
         drop_spare_instances(problem, board);
@@ -172,7 +182,10 @@ SearchResult search(const Situation& situation, const Assignment& first) {
             board.load(before);
         }
     }
-    if (improved || result.mends_constraint) result.assignment = revised(problem, first, board, runnable);
+    result.stranded_by_roles =
+        std::ranges::any_of(exposed, [&](int unit) { return board.node_of(unit) == none; });
+    result.proven &= !result.stranded_by_roles;
+    if (improved || result.mends_constraint) result.assignment = revised(problem, first, board);
     return result;
 }
 

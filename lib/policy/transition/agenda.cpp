@@ -87,8 +87,8 @@ void Agenda::list_tasks(int index) {
     const bool resumes =
         item.migrating_to != none && item.migrating_to == choice.node && item.active.size() == 2;
     const bool moves = choice.node != none && item.active.size() == 1 && item.home() != choice.node;
-    const bool sound =
-        !item.failed && !item.needs_restart && !item.start_pending && !item.promoted() && !choice.promoted;
+    const bool sound = !item.failed && !item.needs_restart && !item.start_pending && !item.promoted() &&
+                       !choice.promoted && item.migrated_from.empty();
     if ((moves || resumes) && sound && item.resource->allow_migrate)
         migrates_[index] = situation_.nodes[item.home()].online && !situation_.nodes[item.home()].unclean;
 
@@ -108,7 +108,7 @@ void Agenda::list_obstacles(int index) {
         if (choice.node == none || situation_.nodes[choice.node].fenced)
             forbid(index, start, {Why::unmanaged});
         if (!item.promoted()) forbid(index, promote, {Why::unmanaged});
-        if (item.blocked && !item.active.empty()) at(index, stop).possible = false;
+        if (item.blocked && !item.active.empty()) forbid(index, stop, {Why::unmanaged});
         return;
     }
     if (choice.node == none) forbid(index, start, {});
@@ -141,9 +141,13 @@ bool Agenda::can(int index, Verb verb) const {
 }
 
 /// A primitive of `index` whose task concerns `dependant`, or none. A lone resource is concerned only with
-/// the instance of a clone that shares its node.
+/// the instance of a clone that shares its node, as long as some instance runs throughout.
 int Agenda::cause_on(int index, Verb verb, int dependant, bool where_active) const {
-    const bool local = items_[index].is(Kind::clone) && items_[dependant].instance == none;
+    const auto stays = [&](int member) {
+        return !items_[member].active.empty() && !task(member, stop).wanted;
+    };
+    const bool local = items_[index].is(Kind::clone) && items_[dependant].instance == none &&
+                       std::ranges::any_of(items_[index].primitives, stays);
     for (const int primitive : items_[index].primitives) {
         // A live migration interrupts nothing.
         if (!task(primitive, verb).wanted || task(primitive, verb).motive.kind == Why::pending ||
@@ -159,6 +163,7 @@ int Agenda::cause_on(int index, Verb verb, int dependant, bool where_active) con
 
 void Agenda::apply(const Sequence& sequence) {
     if (sequence.force == Force::optional) return;
+    const bool repeats = sequence.force == Force::forward || sequence.force == Force::repeat;
     const Verb first_verb = sequence.first_verb, then_verb = sequence.then_verb;
     const auto first_can = [&](int first) { return can(first, first_verb); };
     const int leader = sequence.first.empty() ? none : sequence.first.front();
@@ -170,10 +175,10 @@ void Agenda::apply(const Sequence& sequence) {
 
     for (const int then : items_[sequence.then].primitives) {
         const Motive motive{Why::order, leader, sequence.line};
-        if (!open && (restrains || task(then, then_verb).wanted) &&
+        if (!open && sequence.force != Force::repeat && (restrains || task(then, then_verb).wanted) &&
             (sequence.force != Force::reverse || first_verb == stop || first_verb == demote))
             forbid(then, then_verb, motive);
-        if (sequence.force != Force::forward || !sole) continue;
+        if (!repeats || !sole) continue;
         const int cause = cause_on(leader, first_verb, then, first_verb == stop || first_verb == demote);
         if (cause == none || !task(cause, first_verb).possible) continue;
         want(then, then_verb, motive);

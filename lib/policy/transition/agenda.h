@@ -43,6 +43,7 @@ struct Sequence {
     Verb then_verb = Verb::start;
     enum class Force : std::uint8_t {
         optional,
+        repeat,   ///< `then` is repeated when `first` is, but can do without it.
         gate,     ///< `then` cannot happen unless `first` can, but what runs is left alone.
         forward,  ///< `then` cannot run unless `first` can, and is repeated when `first` is.
         reverse,  ///< `first` must happen if `then` does.

@@ -47,7 +47,12 @@ private:
     void add(const Link& link) {
         const Order& order = *link.order;
         const bool mandatory = order.kind == Order::Kind::mandatory;
-        const Force force = !mandatory ? Force::optional : order.symmetrical ? Force::forward : Force::gate;
+        const bool by_count = link.first.size() > 1 || least_instances(situation_, link) > 0;
+        Force force = order.symmetrical || by_count ? Force::forward : Force::gate;
+        if (!mandatory)
+            force = order.kind == Order::Kind::optional && items_[link.then].resource->repeats_optional_orders
+                        ? Force::repeat
+                        : Force::optional;
         const bool paired = interleaved(situation_, link);
         add({link.first, order.first_verb, link.then, order.then_verb, force,
              least_instances(situation_, link), order.line},
@@ -57,7 +62,7 @@ private:
                 add({link.first, Verb::stop, link.then, verb, force, 0, order.line}, false);
         if (!order.symmetrical) return;
         // Where one of several is enough, `then` need not stop just because one of them does.
-        const bool binding = mandatory && link.first.size() == 1 && least_instances(situation_, link) == 0;
+        const bool binding = mandatory && !by_count;
         for (const int first : link.first)
             add({{link.then},
                  opposite(order.then_verb),

@@ -18,7 +18,10 @@ public:
         for (const auto& [rank, node] : by_rank)
             if (situation_.nodes[node].online || situation_.options.fencing) read_node(node);
         for (const Migration& migration : migrations_) resolve(migration);
-        for (int item = 0; item < std::ssize(items_); ++item) handle_multiple_active(item);
+        for (int item = 0; item < std::ssize(items_); ++item) {
+            forget_lost_copies(items_[item]);
+            handle_multiple_active(item);
+        }
         for (Item& item : items_) summarise_members(item);
         return std::move(bans_);
     }
@@ -82,16 +85,15 @@ private:
     void record(int index, int node, const Outcome& outcome) {
         const bool anonymous = situation_.anonymous(index);
         if (outcome.known) {
-            items_[index].known[node] = true;
-            if (anonymous)
-                for (const int twin : situation_.items_of[items_[index].resource_index])
-                    items_[twin].known[node] = true;
+            for (const int twin : anonymous ? std::span(situation_.items_of[items_[index].resource_index])
+                                            : std::span(&index, 1)) {
+                items_[twin].known[node] = true;
+                items_[twin].seen_stopped |= !outcome.active;
+            }
         }
         const int banned = anonymous ? situation_.top_of(index) : index;
         if (outcome.ban_here) bans_.push_back({banned, node, *outcome.ban_here});
-        if (outcome.ban_everywhere)
-            bans_.push_back(
-                {outcome.recovery == OnFail::stop ? index : banned, none, *outcome.ban_everywhere});
+        if (outcome.ban_everywhere) bans_.push_back({banned, none, *outcome.ban_everywhere});
 
         Item& item = items_[index];
         NodeState& host = situation_.nodes[node];
@@ -171,12 +173,25 @@ private:
         // Unfinished or failed: it may be on either node, unless the other has since been seen clean.
         const bool peer_clean = later(Verb::stop) || later(Verb::monitor);
         const bool peer_counts = situation_.nodes[peer].online || situation_.nodes[peer].unclean;
-        if (!on_source && (peer_clean || !peer_counts)) return;
+        if (!on_source && (peer_clean || !peer_counts || entries.empty())) return;
         if (on_source && !migration.failed && !peer_clean && !item.failed && situation_.nodes[peer].online)
             item.migrating_to = peer;
         else
             item.needs_restart = true;
         if (!peer_clean && peer_counts && !item.active_on(peer)) item.active.push_back({peer});
+        // After a failure, a tie between the two ends goes to the target.
+        const int target = migration.entry.verb == Verb::migrate_to ? peer : migration.node;
+        if (item.migrating_to == none)
+            std::ranges::stable_partition(item.active,
+                                          [&](const Presence& site) { return site.node == target; });
+    }
+
+    /// What needs no fencing was rightly started elsewhere while its old node was still unclean.
+    void forget_lost_copies(Item& item) const {
+        const auto lost = [&](const Presence& site) { return !situation_.nodes[site.node].online; };
+        if (situation_.dialect.starts_await_fencing && item.resource->needs < Requires::fencing &&
+            !std::ranges::all_of(item.active, lost))
+            std::erase_if(item.active, lost);
     }
 
     void handle_multiple_active(int index) {

@@ -19,6 +19,8 @@ public:
         start_from_nodes();
         if (situation_.options.health) apply_health();
         for (const Location& location : situation_.configuration.locations) apply(location);
+        apply_exclusive_locations();
+        if (situation_.options.shutdown_locks.value) apply_shutdown_locks();
         for (int item = 0; item < std::ssize(items_); ++item) apply_options(item);
         for (const Ban& ban : bans)
             for (int node = 0; node < situation_.node_count(); ++node)
@@ -26,9 +28,16 @@ public:
         for (int node = 0; node < situation_.node_count(); ++node)
             for (const auto& [key, count] : counts[node])
                 if (!count.expired && count.count > 0) apply_failures({key.first, key.second}, node, count);
+        for (Item& item : items_)
+            if (item.stop_ordered) apply_stop_order(item);
     }
 
 private:
+    struct Exclusive {
+        std::vector<bool> named;  ///< By node.
+        int line = 0;
+    };
+
     void start_from_nodes() {
         const int first_usable = static_cast<int>(std::ranges::find_if(situation_.nodes, &NodeState::usable) -
                                                   situation_.nodes.begin());
@@ -98,15 +107,54 @@ private:
         const bool for_promotion = location.role == Role::promoted;
         if (for_promotion)
             item.promotion_locations.emplace_back(&location, std::vector<Score>(nodes_.size()));
+        if (location.exclusive)
+            exclusive_.try_emplace(index, Exclusive{std::vector<bool>(nodes_.size()), location.line});
         const int last = location.node == none ? situation_.node_count() - 1 : location.node;
         for (int node = std::max(location.node, 0); node <= last; ++node) {
             const auto score = score_of(location, nodes_[node]);
             if (!score || (location.only_where_active && !item.active_on(node))) continue;
+            if (location.exclusive) exclusive_[index].named[node] = true;
             if (for_promotion)
                 item.promotion_locations.back().second[node] = *score;
             else
                 add_below(index, node, *score, {Reason::location, location.line, item.resource_index});
         }
+    }
+
+    void apply_exclusive_locations() {
+        for (const auto& [item, exclusive] : exclusive_)
+            for (int node = 0; node < situation_.node_count(); ++node)
+                if (!exclusive.named[node])
+                    add_below(item, node, -infinity, {Reason::exclusive_location, exclusive.line});
+    }
+
+    void lock_to(Item& item, int holder, int line) const {
+        if (!item.is(Kind::primitive) || item.instance != none || item.resource->fence_device) return;
+        for (int node = 0; node < situation_.node_count(); ++node)
+            if (node != holder) item.scores.ban(node, {Reason::shutdown_lock, line});
+    }
+
+    void apply_shutdown_locks() {
+        const Options& options = situation_.options;
+        for (Item& item : items_)
+            if (item.active.size() == 1 && situation_.nodes[item.home()].leaving &&
+                !situation_.nodes[item.home()].unclean)
+                lock_to(item, item.home(), options.shutdown_locks.line);
+        for (int node = 0; node < situation_.node_count(); ++node)
+            for (const ShutdownLock& lock : nodes_[node].locks) {
+                const bool expired = options.shutdown_lock_limit > 0 &&
+                                     situation_.cluster.now > lock.since + options.shutdown_lock_limit;
+                for (const int index : situation_.items_of[lock.resource])
+                    if (!expired && items_[index].active.empty()) lock_to(items_[index], node, lock.line);
+            }
+    }
+
+    /// The order to stop is the first reason to give, so it stands for all the other terms.
+    static void apply_stop_order(Item& item) {
+        item.wishes = item.scores;
+        for (int node = 0; node < item.scores.size(); ++node)
+            item.scores.replace(node, -infinity,
+                                {Reason::target_role, item.resource->target_role.line, item.resource_index});
     }
 
     void apply_options(int index) {
@@ -129,8 +177,6 @@ private:
         }
         item.promotion_barred |= resource.target_role.value == Role::unpromoted;
         item.stop_ordered = resource.target_role.value == Role::stopped;
-        if (item.stop_ordered)
-            item.scores.ban_everywhere({Reason::target_role, resource.target_role.line, item.resource_index});
         if (resource.orphan || item.surplus)
             item.scores.ban_everywhere(
                 {resource.orphan ? Reason::orphan : Reason::clone_limit, resource.line});
@@ -184,6 +230,7 @@ private:
     std::vector<Item>& items_;
     const std::vector<Node>& nodes_;
     std::vector<std::vector<bool>> listed_;  ///< In an opt-in cluster: the nodes that a location names.
+    std::map<int, Exclusive> exclusive_;     ///< By item.
 };
 
 }  // namespace

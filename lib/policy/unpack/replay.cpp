@@ -97,8 +97,7 @@ private:
     void succeed(const Operation& entry, int code) {
         if (code == result::not_running || entry.verb == Verb::stop) {
             outcome.active = outcome.promoted = outcome.start_pending = false;
-            // Stopping the source does not undo a hand-over that it had completed.
-            if (outcome.failed) outcome.migration.reset();
+            // The migration stays on record: a stop here says nothing of the other end.
             return clear_failure();
         }
         outcome.active = true;
@@ -131,9 +130,7 @@ private:
             return;
         }
         if (entry.verb == Verb::promote && policy != OnFail::demote) outcome.promotion_barred = true;
-        if (entry.verb == Verb::demote) {
-            outcome.promoted = policy == OnFail::block;
-        }
+        if (entry.verb == Verb::demote) outcome.promoted = policy == OnFail::block;
         if (is_probe(entry) && entry.code == result::not_installed) outcome.active = false;
 
         const bool soft = entry.code == result::unimplemented && entry.interval > 0;

@@ -42,6 +42,7 @@ struct Item {
     bool failed = false;
     bool needs_restart = false, needs_demotion = false;
     bool start_pending = false;
+    bool seen_stopped = false;  ///< Some node reports it, or an anonymous twin, as not running.
     bool stop_ordered = false, promotion_barred = false;
     int migrating_to = none;                            ///< A live migration that is half done.
     std::vector<int> migrated_from;                     ///< Sources that are still owed their clean-up stop.
@@ -50,6 +51,7 @@ struct Item {
     Score priority = 0;
 
     Scores scores;  ///< Its own: nothing from the resources tied to it.
+    Scores wishes;  ///< If it is ordered to stop, its scores before that; they still weigh on its primaries.
     std::vector<std::pair<const Location*, std::vector<Score>>> promotion_locations;
     std::vector<int> leads, followers;  ///< Ties in which it is the dependant, and the primary.
 

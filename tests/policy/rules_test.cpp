@@ -1,0 +1,139 @@
+// Rules of the resource managers that few clusters meet.
+#include "cib.h"
+
+namespace sharedroot::policy {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+std::string promotable(const Pairs& meta = {}) {
+    return holder("clone", "ms", primitive("db", meta), {{"promotable", "true"}});
+}
+
+TEST(Rules, AnExclusiveLocationRulesOutTheOtherNodes) {
+    Cib cib{.resources = primitive("r")};
+    cib.locate("r", "A", 500);
+    cib.locate("r", "B", 0, "resource-discovery='exclusive'");
+    EXPECT_EQ(Planned(cib.read()).where("r"), "B");
+}
+
+TEST(Rules, AShutdownLockHoldsAResourceUntilItsLimit) {
+    Cib leaving{.resources = primitive("r")};
+    leaving.options["shutdown-lock"] = "true";
+    leaving.options["shutdown-lock-limit"] = "60s";
+    leaving.attributes["A"]["shutdown"] = "1000";
+    Cib gone = leaving;
+    leaving.ran("r", "A");
+    EXPECT_THAT(Planned(leaving.read()).steps(), ElementsAre("stop r on A"));
+
+    gone.history["A"] = "<lrm_resource id='r' shutdown-lock='1000'/>";
+    EXPECT_EQ(Planned(read_cluster_text(gone.text(), "cib.xml", {.now = 1060})).where("r"), "");
+    EXPECT_EQ(Planned(read_cluster_text(gone.text(), "cib.xml", {.now = 1061})).where("r"), "B");
+}
+
+TEST(Rules, RestartTypeFollowsAnOptionalOrder) {
+    Cib cib{.resources = primitive("a") + primitive("b", {{"restart-type", "restart"}}) + primitive("c")};
+    for (const char* id : {"b", "c"}) {
+        cib.ran(id, "A");
+        cib.locate(id, "A", 1);
+        cib.order("a", id, "kind='Optional'");
+    }
+    EXPECT_THAT(Planned(cib.read()).steps(), ElementsAre("stop b on A", "start a on A", "start b on A"));
+}
+
+TEST(Rules, ADisabledDependantStillWeighsOnItsPrimary) {
+    Cib cib{.resources = primitive("a") + primitive("off", {{"target-role", "Stopped"}})};
+    cib.colocate("off", "a", infinity);
+    cib.locate("off", "B", 10);
+    EXPECT_THAT(Planned(cib.read()).steps(), ElementsAre("start a on B"));
+}
+
+TEST(Rules, WhatComesAfterABlockedResourceStops) {
+    Cib cib{.resources = primitive("a") + primitive("b")};
+    cib.ran("a", "A", {{"start", 0}, {"stop", 1}});
+    cib.ran("b", "B");
+    cib.order("a", "b");
+    EXPECT_THAT(Planned(cib.read()).steps(), ElementsAre("stop b on B"));
+}
+
+TEST(Rules, TheSearchRunsNothingBesideABlockedInstance) {
+    Cib cib{.nodes = {"A"}, .resources = holder("clone", "c", primitive("base")) + primitive("top")};
+    cib.ran("base", "A", {{"start", 0}, {"stop", 1}});
+    cib.colocate("top", "c", infinity);
+    EXPECT_THAT(Planned(cib.read()).steps(), IsEmpty());
+}
+
+TEST(Rules, AFailedMigrationIsStoppedOnItsTargetEvenOnceTheSourceIsClean) {
+    Cib cib{.resources = primitive("vm", {{"allow-migrate", "true"}})};
+    cib.locate("vm", "A", 10);
+    cib.history["A"] =
+        "<lrm_resource id='vm'><lrm_rsc_op operation='migrate_to' call-id='1' rc-code='1' migrate_target='B' "
+        "last-rc-change='20'/><lrm_rsc_op operation='stop' call-id='2' rc-code='0'/></lrm_resource>";
+    cib.history["B"] =
+        "<lrm_resource id='vm'><lrm_rsc_op operation='monitor' rc-code='7' "
+        "last-rc-change='10'/></lrm_resource>";
+    EXPECT_THAT(Planned(cib.read()).steps(), ElementsAre("stop vm on B", "start vm on A"));
+}
+
+TEST(Rules, OnFailStopStopsEveryAnonymousInstance) {
+    const std::string op = "<operations><op name='monitor' interval='10s' on-fail='stop'/></operations>";
+    Cib cib{.resources = holder("clone", "c", primitive("r", {}, op))};
+    cib.ran("r", "A", {{"start", 0}, {"monitor", 1}});
+    cib.ran("r", "B");
+    EXPECT_EQ(Planned(cib.read()).where("r"), "");
+}
+
+TEST(Rules, WhatNeedsNoFencingIsNotRestartedForItsCopyOnALostNode) {
+    Cib cib{.options = {}, .resources = "<primitive id='fencer' class='stonith'/>"};
+    for (const char* node : {"A", "B"}) cib.ran("fencer", node);
+    Cluster cluster = cib.read();
+    lose_node(cluster, 0);
+    EXPECT_THAT(Planned(cluster).steps(), ElementsAre("fence A"));
+}
+
+TEST(Rules, ANumberedPromotionScoreCountsWhenTheClusterStarts) {
+    Cib cib{.resources = promotable()};
+    cib.attributes["B"]["master-db:0"] = "10";
+    EXPECT_EQ(Planned(cib.read()).where("db"), "A B*");
+}
+
+TEST(Rules, TheSearchPromotesNothingWhosePrimaryCannotStart) {
+    Cib cib{.resources = promotable() + primitive("ip") + primitive("off", {{"target-role", "Stopped"}})};
+    cib.attributes["A"]["master-db"] = "10";
+    cib.colocate("ms", "ip", infinity, "rsc-role='Promoted'");
+    cib.order("off", "ip");
+    EXPECT_THAT(Planned(cib.read()).steps(), ElementsAre("start db on A", "start db on B"));
+}
+
+TEST(Rules, TheSearchPromotesAnotherInstanceIfThatRunsMore) {
+    Cib cib{.resources = promotable() + primitive("app", {}, pairs("utilization", {{"cpu", "2"}})),
+            .capacity = {{"A", "1"}, {"B", "2"}}};
+    cib.options["placement-strategy"] = "utilization";
+    cib.attributes = {{"A", {{"master-db", "10"}}}, {"B", {{"master-db", "5"}}}};
+    cib.colocate("app", "ms", infinity, "with-rsc-role='Promoted'");
+    EXPECT_EQ(Planned(cib.read(), {.native = true}).where("app"), "");
+    const Planned now(cib.read());
+    EXPECT_EQ(now.where("db"), "A B*");
+    EXPECT_EQ(now.where("app"), "B");
+    EXPECT_TRUE(now.plan.proven_best);
+
+    cib.attributes["B"]["master-db"] = "-1";
+    EXPECT_EQ(Planned(cib.read()).where("db"), "A* B");
+}
+
+TEST(Rules, WithoutQuorumAStrandedResourceIsNoProof) {
+    const Pairs free{{"requires", "nothing"}};
+    Cib cib{.resources = primitive("a", free) + primitive("b", free)};
+    cib.locate("b", "B", -infinity);
+    cib.colocate("b", "a", -infinity);
+    cib.locate("a", "A", 10);
+    Cluster cluster = cib.read();
+    cluster.quorum = false;
+    const Planned now(cluster);
+    EXPECT_EQ(now.where("b"), "");
+    EXPECT_FALSE(now.plan.proven_best);
+}
+
+}  // namespace
+}  // namespace sharedroot::policy
