@@ -36,10 +36,11 @@ def better(_):
 
 
 def tight(scratch):
-    for seed in range(30):
-        generate(scratch / "cib.xml", "tight", 8, 60, seed)
+    for nodes, resources, seed in [(8, 60, seed) for seed in range(30)] + [(32, 1000, 1), (64, 2000, 1)]:
+        generate(scratch / "cib.xml", "tight", nodes, resources, seed)
         result = plan(scratch / "cib.xml")
-        assert len(result["placement"]) == 60 and all(result["placement"].values()) and result["proven_best"], seed
+        assert len(result["placement"]) == resources, (nodes, seed)
+        assert all(result["placement"].values()) and result["proven_best"], (nodes, seed)
 
 
 def corpus(scratch):

@@ -52,6 +52,22 @@ TEST(Input, ReferencesThatMultiplyAreRefused) {
                 HasSubstr(":4: more than the limit of"));
 }
 
+TEST(Input, WorkThatGrowsWithTheSquareIsBounded) {
+    const Pairs huge{{"clone-max", "4096"}, {"ordered", "true"}};
+    EXPECT_THAT(refusal({.resources = holder("clone", "c", primitive("a"), huge) +
+                                      holder("clone", "d", primitive("b"), huge)}),
+                HasSubstr("orderings between actions"));
+    Cib web;
+    std::string members;
+    for (int i = 0; i < 400; ++i) {
+        web.resources += primitive(formatted("r{}", i));
+        members += formatted("<resource_ref id='r{}'/>", i);
+    }
+    web.constraints =
+        "<rsc_colocation score='-9'><resource_set>" + members + "</resource_set></rsc_colocation>";
+    EXPECT_THAT(refusal(web), HasSubstr("a web of colocations"));
+}
+
 TEST(Input, DanglingReferencesAndOrderingCyclesAreWarnedOf) {
     Cib cib{.resources = primitive("a") + primitive("b") + primitive("c")};
     cib.order("a", "b");

@@ -57,6 +57,44 @@ TEST(Rules, WhatComesAfterABlockedResourceStops) {
     EXPECT_THAT(Planned(cib.read()).steps(), ElementsAre("stop b on B"));
 }
 
+TEST(Rules, NothingStartsBesideABlockedPrimary) {
+    Cib cib{.resources = primitive("a") + primitive("b")};
+    cib.ran("a", "A", {{"start", 0}, {"stop", 1}});
+    cib.colocate("b", "a", infinity);
+    EXPECT_THAT(Planned(cib.read()).steps(), IsEmpty());
+}
+
+TEST(Rules, AFailedStopIsFencedEvenIfTheResourceIsUnmanaged) {
+    Cib cib{.options = {{"have-watchdog", "true"}},
+            .resources = primitive("r", {{"is-managed", "false"}}) + primitive("other")};
+    cib.ran("r", "A", {{"start", 0}, {"stop", 1}});
+    EXPECT_THAT(Planned(cib.read()).steps(), ElementsAre("fence A", "start other on B"));
+}
+
+TEST(Rules, AGroupIsNotPulledFromUnderAnUnmanagedMember) {
+    Cib cib{.resources = holder("group", "g", primitive("fs") + primitive("db", {{"is-managed", "false"}}))};
+    for (const char* id : {"fs", "db"}) cib.ran(id, "A");
+    cib.attributes["A"]["standby"] = "on";
+    const Planned now(cib.read());
+    EXPECT_THAT(now.steps(), IsEmpty());
+    EXPECT_EQ(now.where("fs"), "A");
+}
+
+TEST(Rules, AnUnmanagedRivalStopsNothingThatAlreadyRuns) {
+    Cib cib{.nodes = {"A"}, .resources = primitive("a") + primitive("rival", {{"is-managed", "false"}})};
+    for (const char* id : {"a", "rival"}) cib.ran(id, "A");
+    cib.colocate("rival", "a", -infinity);
+    EXPECT_THAT(Planned(cib.read()).steps(), IsEmpty());
+}
+
+TEST(Rules, ANodesOwnScoreCountsForEveryResource) {
+    std::string text = Cib{.resources = primitive("r")}.text();
+    text.insert(text.find("uname='B'"), "score='7' ");
+    const Planned now(read_cluster_text(text, "cib.xml"));
+    EXPECT_EQ(now.where("r"), "B");
+    EXPECT_EQ(now.terms(now.plan.assignment[0].scores, 1), "7 the node's own score (line 2)");
+}
+
 TEST(Rules, TheSearchRunsNothingBesideABlockedInstance) {
     Cib cib{.nodes = {"A"}, .resources = holder("clone", "c", primitive("base")) + primitive("top")};
     cib.ran("base", "A", {{"start", 0}, {"stop", 1}});

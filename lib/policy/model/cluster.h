@@ -45,6 +45,7 @@ struct Node {
     Attributes attributes;  ///< Permanent, transient (fail counts among them) and built in.
     std::map<std::string, int, std::less<>> attribute_lines;
     Amounts capacity;
+    Score base_score = 0;  ///< What every resource starts from here, unless the cluster is opt-in.
 
     bool seen = false;  ///< The status says anything about it.
     bool member = false, controller_up = false, expected_up = false, shutting_down = false;

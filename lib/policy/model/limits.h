@@ -11,9 +11,10 @@ inline constexpr std::size_t expansions = 4'000'000;  ///< Readings of what a re
 inline constexpr std::size_t nodes = 256;
 inline constexpr std::size_t resources = 50'000;
 inline constexpr std::size_t clone_instances = 4096;
-inline constexpr std::size_t instances = 100'000;      ///< After clones are expanded.
-inline constexpr std::size_t constraints = 1'000'000;  ///< After sets, tags and patterns are expanded.
-inline constexpr std::size_t dependency_depth = 1000;  ///< Of a chain of colocations.
+inline constexpr std::size_t instances = 100'000;             ///< After clones are expanded.
+inline constexpr std::size_t constraints = 1'000'000;         ///< After sets, tags and patterns are expanded.
+inline constexpr std::size_t dependency_depth = 1000;         ///< Of a chain of colocations.
+inline constexpr std::size_t colocation_steps = 200'000'000;  ///< In weighing dependants' scores.
 inline constexpr std::size_t capacity_kinds = 64;
 inline constexpr std::size_t graph_edges = 20'000'000;
 

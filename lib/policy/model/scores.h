@@ -32,6 +32,7 @@ enum class Reason : std::uint8_t {
     no_promotion_score,
     exclusive_location,  ///< It names other nodes.
     shutdown_lock,
+    base_score,
 };
 
 struct Cause {

@@ -146,6 +146,10 @@ void Descent::merge_scores(Scores& target, int source, const Tie& tie, double fa
     if (std::exchange(state.merge_round, merge_round_) != merge_round_) state.merges = 0;
     if (state.merging || factor == 0 || ++state.merges > paths_heard) return;
 
+    constexpr std::size_t steps_to_set_up = 16;
+    merge_steps_ += steps_to_set_up + target.size() + state.leads.size() + state.followers.size();
+    situation_.configuration.check_limit(tie.line, merge_steps_, limits::colocation_steps,
+                                         "steps in weighing a web of colocations");
     Scores::Mark before = target.mark();
     if (!add_matching(target, source, tie, factor, how)) {
         if (how.undo_if_stranding) target.roll_back(std::move(before));

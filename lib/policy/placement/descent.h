@@ -78,7 +78,7 @@ private:
     std::vector<int> load_;      ///< Primitives assigned so far, by node.
     std::vector<Amounts> room_;  ///< Capacity left, by node.
     int merge_round_ = 0;
-    std::size_t depth_ = 0;
+    std::size_t depth_ = 0, merge_steps_ = 0;
 };
 
 }  // namespace sharedroot::policy

@@ -107,6 +107,7 @@ void read_node(Reading& reading, const Element& element, std::string_view coordi
                             formatted("node '{}' is listed twice; this entry is ignored", name));
     Node& node = reading.add_node(element, name);
     node.votes_only = element.find("type") == "ping";
+    node.base_score = reading.score(attribute(element, "score"), 0);
     node.set("#id", id, element.line);
     node.set("#kind", "cluster");
     node.set("#is_dc", id == coordinator ? "true" : "false");

@@ -12,6 +12,7 @@ constexpr std::int64_t repair_budget = 4'000'000, proof_budget = 2'000'000, poli
 /// Stops what the first descent placed but could not run. Returns whether a colocation was the cause:
 /// one in a cycle is applied before its primary has a node.
 bool drop_unrunnable(const Problem& problem, Board& board) {
+    const std::vector<Item>& items = problem.situation.items;
     bool broke_colocation = false;
     for (bool cascading = false, changed = true; changed; cascading = true) {
         const Board before = board;
@@ -27,9 +28,10 @@ bool drop_unrunnable(const Problem& problem, Board& board) {
     }
     for (int unit = 0; unit < std::ssize(problem.units); ++unit) {
         const int node = board.node_of(unit);
-        if (node == none || problem.units[unit].pinned || problem.situation.promotable(unit) ||
-            board.obstacle(unit, node) == none)
-            continue;
+        if (node == none || problem.units[unit].pinned || problem.situation.promotable(unit)) continue;
+        // What already runs beside an unmanaged rival is not the descent's doing.
+        const int rival = board.obstacle(unit, node);
+        if (rival == none || (!items[rival].managed && items[unit].active_on(node))) continue;
         board.put(unit, none);
         drop_unrunnable(problem, board);
         broke_colocation = true;

@@ -161,6 +161,14 @@ int Agenda::cause_on(int index, Verb verb, int dependant, bool where_active) con
     return none;
 }
 
+/// An unmanaged member of a group cannot be stopped, so neither can the member that it rests on.
+bool Agenda::holds_up(int later, int earlier) const {
+    const Item& item = items_[later];
+    return !item.managed && item.parent != none && item.parent == items_[earlier].parent &&
+           items_[item.parent].is(Kind::group) && !item.active.empty() &&
+           !situation_.nodes[item.home()].fenced;
+}
+
 void Agenda::apply(const Sequence& sequence) {
     if (sequence.force == Force::optional) return;
     const bool repeats = sequence.force == Force::forward || sequence.force == Force::repeat;
@@ -189,6 +197,9 @@ void Agenda::apply(const Sequence& sequence) {
         }
     }
     if (sequence.force != Force::reverse) return;
+    if (leader != none && then_verb == stop && holds_up(leader, sequence.then) &&
+        task(sequence.then, stop).wanted)
+        forbid(sequence.then, stop, {Why::order, leader, sequence.line});
     for (const int holder : sequence.first)
         for (const int first : items_[holder].primitives)
             if (cause_on(sequence.then, then_verb, first, then_verb == stop || then_verb == demote) != none)
@@ -242,8 +253,8 @@ void Agenda::apply(const Tie& tie) {
     const auto& sites = situation_.sites[tie.sites];
     for (const int primary : items_[tie.primary].primitives) {
         const Choice& choice = assignment_[primary];
-        if (choice.node == none || task(primary, needed).possible || !items_[primary].managed ||
-            (needed == promote && !choice.promoted))
+        if (choice.node == none || task(primary, needed).possible ||
+            (!items_[primary].managed && !items_[primary].blocked) || (needed == promote && !choice.promoted))
             continue;
         const auto stands_in = [&](int twin) {
             return assignment_[twin].node != none && sites[assignment_[twin].node] == sites[choice.node] &&
@@ -254,7 +265,8 @@ void Agenda::apply(const Tie& tie) {
             continue;
         for (const int dependant : items_[tie.dependant].primitives)
             if (const int node = assignment_[dependant].node;
-                node != none && sites[node] == sites[choice.node] && items_[dependant].managed)
+                node != none && sites[node] == sites[choice.node] && items_[dependant].managed &&
+                (!items_[primary].blocked || task(dependant, start).wanted))
                 forbid(dependant, tie.dependant_role == Role::promoted ? promote : start,
                        {Why::colocation, tie.primary, tie.line});
     }

@@ -81,6 +81,7 @@ private:
     void apply(const Tie& tie);
     void keep_apart(int staying, int arriving, const Tie& tie);
     void keep_within_capacity();
+    bool holds_up(int later, int earlier) const;
     bool overstays(int item, int node) const;
     bool arrives(int item) const {
         return task(item, Verb::start).happens() && !items_[item].active_on(assignment_[item].node);

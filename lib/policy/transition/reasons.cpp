@@ -46,6 +46,7 @@ std::string name_of_term(const Situation& situation, const Term& term) {
         case Reason::promotion_score: return other.empty() ? "promotion score" : "attribute master-" + other;
         case Reason::no_promotion_score: return "no promotion score";
         case Reason::exclusive_location: return "a location with resource-discovery=exclusive";
+        case Reason::base_score: return "the node's own score";
         case Reason::shutdown_lock: return "shutdown-lock holds it for its node";
     }
     return {};

@@ -1,3 +1,4 @@
+#include "policy/model/limits.h"
 #include "policy/transition/agenda.h"
 
 namespace sharedroot::policy {
@@ -89,6 +90,8 @@ private:
     }
 
     void add_one_by_one(const std::vector<int>& instances, int line) {
+        pairs_ += instances.size() * instances.size();
+        situation_.configuration.check_limit(line, pairs_, limits::graph_edges, "orderings between actions");
         for (auto later = instances.begin(); later != instances.end(); ++later) {
             sequences_.push_back(
                 {{instances.begin(), later}, Verb::start, *later, Verb::start, Force::optional, 0, line});
@@ -101,6 +104,7 @@ private:
     const std::vector<Item>& items_;
     const Assignment& assignment_;
     std::vector<Sequence> sequences_;
+    std::size_t pairs_ = 0;  ///< Of instances of ordered clones.
 };
 
 }  // namespace

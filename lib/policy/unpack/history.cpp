@@ -99,7 +99,7 @@ private:
         NodeState& host = situation_.nodes[node];
         if (outcome.recovery == OnFail::standby) host.standby = true;
         if (outcome.active && host.maintenance) item.managed = false;
-        if (outcome.recovery == OnFail::fence && item.managed)
+        if (outcome.recovery == OnFail::fence)
             distrust(situation_, node, formatted("{} failed there", item.resource->id));
         if (outcome.recovery == OnFail::restart_container && item.resource->container != none)
             for (const int container : situation_.items_of[item.resource->container])

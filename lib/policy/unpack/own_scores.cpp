@@ -47,6 +47,8 @@ private:
             for (int node = 0; node < situation_.node_count(); ++node)
                 if (!situation_.nodes[node].usable())
                     item.scores.ban(node, {Reason::node_unavailable, nodes_[node].line});
+                else if (situation_.options.symmetric)
+                    item.scores.add(node, nodes_[node].base_score, {Reason::base_score, nodes_[node].line});
         }
     }
 
