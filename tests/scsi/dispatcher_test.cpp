@@ -5,6 +5,7 @@
 #include <atomic>
 #include <deque>
 
+#include "scsi/device_io.h"
 #include "scsi/threaded_transport.h"
 #include "scsi/wire.h"
 #include "sim/transport.h"
@@ -130,6 +131,27 @@ TEST(Wire, SenseDataDecidesWhatIsRetried) {
     EXPECT_EQ(sim::check_condition(2, 0x04, 0x0c).status, Status::refused);
     EXPECT_EQ(sim::check_condition(5, 0x55, 0x04).status, Status::refused);
     EXPECT_EQ(sim::check_condition(5, 0x20, 0).cause, "illegal request (invalid command operation code)");
+}
+
+TEST(Threads, ManyRoundsOnPlainFilesGetEachItsOwnReply) {
+    const Scratch scratch;
+    scsi::prepare_device_io();
+    scsi::ThreadedTransport transport([](const scsi::Path& path, const scsi::Command& command) {
+        return scsi::execute(path, command, scsi::Children::forbidden);
+    });
+    scsi::Dispatcher io(transport, 300s);
+    std::deque<scsi::Lun> luns;
+    std::vector<scsi::Request> requests;
+    for (int i = 0; i < 200; ++i) {
+        const std::string name = std::to_string(i), file = scratch.write(name, name);
+        // A plain file is no generic node, so each read fails over to the second path.
+        luns.push_back({.wwid = name,
+                        .paths = {{.device = "a" + name, .generic_node = file},
+                                  {.device = "b" + name, .block_node = file}}});
+        requests.push_back({&luns.back(), nullptr, {Op::read_bytes}});
+    }
+    for (int round = 0; round < 3; ++round)
+        for (const auto& result : io.run(requests)) EXPECT_EQ(result.data, result.lun->wwid) << result.cause;
 }
 
 TEST(Threads, CommandsOverlapAndAnAbandonedOneIsInterrupted) {
