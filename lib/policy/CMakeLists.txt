@@ -41,12 +41,40 @@ add_library(policy STATIC
   transition/schedule.cpp
   transition/sequences.cpp
   transition/transition.cpp
+  questions/causes.cpp
+  questions/changes.cpp
+  questions/explain.cpp
+  questions/failures.cpp
+  questions/names.cpp
+  questions/rehearse.cpp
+  questions/remedy.cpp
+  questions/service.cpp
+  questions/storage.cpp
+  questions/what_if.cpp
+  editing/fail_count.cpp
+  editing/saved_file.cpp
+  editing/xml_editor.cpp
+  tuning/criteria.cpp
+  tuning/excerpt.cpp
+  tuning/rules.cpp
+  tuning/tune.cpp
+  reports/answers_json.cpp
+  reports/commands.cpp
   reports/dot.cpp
+  reports/explanation_text.cpp
+  reports/failures_text.cpp
   reports/json.cpp
+  reports/rehearsal_text.cpp
+  reports/table.cpp
   reports/text.cpp
+  reports/tuning_text.cpp
 )
-target_link_libraries(policy PUBLIC support PRIVATE Boost::boost nlohmann_json::nlohmann_json)
+target_link_libraries(policy PUBLIC support PRIVATE Boost::boost deps::xml nlohmann_json::nlohmann_json)
+
+# Only the command line reaches the disks.
+add_library(policy_cli STATIC cli/failcount.cpp cli/program.cpp cli/questions.cpp cli/request.cpp cli/storage.cpp)
+target_link_libraries(policy_cli PUBLIC policy host)
 
 sharedroot_program(recovery_plan cli/main.cpp)
-target_link_libraries(recovery_plan PRIVATE policy)
+target_link_libraries(recovery_plan PRIVATE policy_cli)
 install(TARGETS recovery_plan)

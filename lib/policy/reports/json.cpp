@@ -1,11 +1,11 @@
-#include <nlohmann/json.hpp>
+#include "policy/reports/json.h"
 
+#include "policy/questions/names.h"
 #include "policy/reports/reports.h"
 
 namespace sharedroot::policy {
 namespace {
 
-using Json = nlohmann::json;
 using Action = Step::Action;
 
 Json step_as_json(const Situation& situation, const Step& step) {
@@ -16,22 +16,21 @@ Json step_as_json(const Situation& situation, const Step& step) {
     return json;
 }
 
-Json placement_as_json(const Plan& plan) {
-    Json placement = Json::object();
-    const auto& resources = plan.situation.configuration.resources;
-    for (int i = 0; i < std::ssize(resources); ++i) {
-        if (resources[i].kind != Resource::Kind::primitive || resources[i].orphan) continue;
-        Json& sites = placement[resources[i].id] = Json::array();
-        for (const Presence& site : placement_of(plan, i))
-            sites.push_back({{"node", plan.situation.cluster.nodes[site.node].name},
-                             {"role", site.promoted ? "promoted" : "started"}});
-    }
-    return placement;
-}
-
 }  // namespace
 
-std::string plan_as_json(const Plan& plan) {
+Json sites_as_json(const Cluster& cluster, const Sites& sites) {
+    Json json = Json::array();
+    for (const Presence& site : sites)
+        json.push_back(
+            {{"node", cluster.nodes[site.node].name}, {"role", site.promoted ? "promoted" : "started"}});
+    return json;
+}
+
+std::string dumped(const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string plan_as_json(const Plan& plan, const StorageFindings& storage) {
     const Situation& situation = plan.situation;
     std::vector<std::string> fence;
     std::vector<std::array<std::string, 3>> actions;
@@ -53,14 +52,21 @@ std::string plan_as_json(const Plan& plan) {
 
     Json json;
     json["dialect"] = situation.dialect.name;
-    json["placement"] = placement_as_json(plan);
+    json["placement"] = Json::object();
+    for (const int resource : configured_primitives(situation.configuration))
+        json["placement"][situation.configuration.resources[resource].id] =
+            sites_as_json(situation.cluster, placement_of(plan, resource));
+    for (const StorageFinding& finding : storage)
+        json["storage"].push_back({{"node", situation.cluster.nodes[finding.node].name},
+                                   {"fenced", finding.fenced()},
+                                   {"access", finding.access}});
     json["fence"] = fence;
     json["actions"] = actions;
     json["graph"] = std::move(graph);
     json["blocked"] = std::move(blocked);
     json["proven_best"] = plan.proven_best;
     json["warnings"] = plan.warnings();
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+    return dumped(json);
 }
 
 }  // namespace sharedroot::policy

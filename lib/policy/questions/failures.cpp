@@ -1,0 +1,125 @@
+#include "policy/questions/failures.h"
+
+#include <set>
+
+#include "policy/questions/causes.h"
+#include "policy/questions/names.h"
+#include "policy/questions/what_if.h"
+
+namespace sharedroot::policy {
+namespace {
+
+constexpr std::size_t most_stages = 1000;
+
+/// Whether one failure may do more than restart it.
+bool is_touchy(const Resource& resource, Presence site) {
+    return site.promoted || !resource.managed.value || resource.container != none ||
+           std::ranges::any_of(resource.failure_policies, [](const FailurePolicy& policy) {
+               return policy.verb == Verb::monitor && policy.on_fail != OnFail::restart;
+           });
+}
+
+bool failures_cost_points(const Configuration& configuration) {
+    return configuration.dialect.failure_stickiness &&
+           std::ranges::any_of(configuration.resources, [](const Resource& resource) {
+               return resource.failure_stickiness.value != 0;
+           });
+}
+
+/// The primitive of a group that holds the scores of them all, or else the resource itself.
+const Scores& deciding_scores(const Plan& plan, int resource, int node) {
+    const Situation& situation = plan.situation;
+    const auto& items = situation.items_of[resource];
+    const auto there =
+        std::ranges::find_if(items, [&](int item) { return situation.items[item].active_on(node); });
+    int item = there == items.end() ? items.front() : *there;
+    if (const int parent = situation.items[item].parent;
+        parent != none && situation.items[parent].resource->colocated)
+        item = situation.items[parent].children.front();
+    return plan.assignment[item].scores;
+}
+
+}  // namespace
+
+Presence foremost(const Sites& sites) {
+    return any_promoted(sites) ? *std::ranges::find_if(sites, &Presence::promoted) : sites.front();
+}
+
+LastStraw last_straw(const Plan& present, int resource, Presence site) {
+    const Situation& situation = present.situation;
+    const auto leaves_after = [&](int failures) -> LastStraw {
+        Cluster cluster = situation.cluster;
+        suppose_failures(cluster, situation, resource, site.node, failures);
+        auto trial = std::make_unique<Trial>(std::move(cluster), Mode{.native = situation.mode.native});
+        const bool stays = std::ranges::any_of(serving(trial->plan, resource), [&](const Presence& now) {
+            return now.node == site.node && now.promoted >= site.promoted;
+        });
+        return stays ? LastStraw{} : LastStraw{failures, std::move(trial)};
+    };
+
+    const Resource& failing = situation.configuration.resources[resource];
+    const Score count = failure_count(situation, resource, site.node);
+    const bool weighed = failures_cost_points(situation.configuration);
+    if (weighed || is_touchy(failing, site) || !situation.cluster.quorum ||
+        !situation.items[situation.items_of[resource].front()].managed)
+        if (LastStraw first = leaves_after(1); first.trial) return first;
+    if (!weighed) {
+        const Score threshold = failing.migration_threshold.value;
+        return threshold > 0 && threshold < infinity ? leaves_after(std::max(1, threshold - count))
+                                                     : LastStraw{};
+    }
+
+    // Each failure costs the same, so once enough of them move it, more do too: gallop, then bisect.
+    const int most = infinity - 1 - count;
+    int tolerated = 1;
+    LastStraw found;
+    while (found.trial ? found.failures - tolerated > 1 : tolerated < most) {
+        const int failures = found.trial ? (tolerated + found.failures) / 2 : std::min(most, 4 * tolerated);
+        if (LastStraw next = leaves_after(failures); next.trial)
+            found = std::move(next);
+        else
+            tolerated = failures;
+    }
+    return found;
+}
+
+FailureBudget failure_budget(const Cluster& cluster, int resource, Mode mode) {
+    using End = FailureBudget::End;
+    const Configuration& configuration = *cluster.configuration;
+    resource = primitives_of(configuration, resource).front();
+    auto now = std::make_unique<Trial>(settled(cluster, mode), mode);
+    FailureBudget budget{resource, serving(now->plan, resource)};
+    if (budget.sites.empty()) budget.reason = why_stopped(now->plan, resource);
+
+    std::set<int> left_clean;
+    for (Sites sites = budget.sites; !sites.empty(); sites = budget.stages.back().sites) {
+        const Presence site = foremost(sites);
+        const Score count = failure_count(now->plan.situation, resource, site.node);
+        if (budget.stages.size() == most_stages) budget.end = End::too_long;
+        if (configuration.dialect.threshold_relocates && count == 0 && !left_clean.insert(site.node).second)
+            budget.end = End::circles;
+        if (budget.end != End::stops) break;
+
+        const LastStraw straw = last_straw(now->plan, resource, site);
+        if (!straw.trial) {
+            budget.stages.push_back({.node = site.node, .count = count, .sites = sites});
+            budget.end = End::stays;
+            break;
+        }
+        const Plan& plan = straw.trial->plan;
+        Cluster next = aftermath(plan);
+        if (configuration.dialect.threshold_relocates) forget_counts(next, resource, site.node);
+        now = std::make_unique<Trial>(settled(std::move(next), mode), mode);
+
+        Stage stage{site.node, straw.failures, count + straw.failures, serving(now->plan, resource)};
+        const Scores& scores = deciding_scores(plan, resource, site.node);
+        stage.scores.emplace_back(site.node, scores[site.node]);
+        for (const Presence& other : serving(plan, resource))
+            if (!includes_node(sites, other.node)) stage.scores.emplace_back(other.node, scores[other.node]);
+        if (stage.sites.empty()) budget.reason = why_stopped(plan, resource);
+        budget.stages.push_back(std::move(stage));
+    }
+    return budget;
+}
+
+}  // namespace sharedroot::policy

@@ -1,0 +1,56 @@
+#include "policy/questions/service.h"
+
+#include "policy/questions/names.h"
+
+namespace sharedroot::policy {
+namespace {
+
+template <class Test>
+Sites sites_where(const Plan& plan, int resource, const Test& counts) {
+    Sites sites;
+    for (const int item : plan.situation.items_of[resource])
+        for (const Presence& site : plan.transition.placement[item])
+            if (counts(plan.situation.items[item], plan.situation.nodes[site.node])) sites.push_back(site);
+    std::ranges::sort(sites, {}, [&](const Presence& site) {
+        return std::pair(std::string_view(plan.situation.cluster.nodes[site.node].name), !site.promoted);
+    });
+    return sites;
+}
+
+}  // namespace
+
+Sites placement_of(const Plan& plan, int resource) {
+    return sites_where(plan, resource, [](const Item&, const NodeState&) { return true; });
+}
+
+Sites serving(const Plan& plan, int resource) {
+    return sites_where(plan, resource, [](const Item& item, const NodeState& node) {
+        return node.online && !node.unclean && (item.managed || !item.failed);
+    });
+}
+
+bool includes_node(const Sites& sites, int node) {
+    return std::ranges::count(sites, node, &Presence::node) > 0;
+}
+
+bool any_promoted(const Sites& sites) {
+    return std::ranges::any_of(sites, &Presence::promoted);
+}
+
+std::vector<std::string> site_names(const Cluster& cluster, const Sites& sites) {
+    std::vector<std::string> names;
+    names.reserve(sites.size());
+    for (const Presence& site : sites)
+        names.push_back(cluster.nodes[site.node].name + (site.promoted ? " (promoted)" : ""));
+    return names;
+}
+
+std::vector<std::string> set_back(const Plan& before, const Plan& after) {
+    std::vector<std::string> ids;
+    for (const int resource : configured_primitives(before.situation.configuration))
+        if (serving(after, resource).size() < serving(before, resource).size())
+            ids.push_back(before.situation.configuration.resources[resource].id);
+    return ids;
+}
+
+}  // namespace sharedroot::policy

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "policy/editing/fail_count.h"
+#include "policy/questions/explain.h"
+#include "policy/questions/failures.h"
+#include "policy/questions/rehearse.h"
+#include "policy/tuning/tune.h"
+
+/// The answer to each question, as text for people and as JSON for scripts.
+namespace sharedroot::policy {
+
+std::string as_text(const Plan& plan, const Explanation& explanation);
+std::string as_json(const Plan& plan, const Explanation& explanation);
+
+std::string as_text(const Cluster& cluster, const Rehearsal& rehearsal);
+std::string as_json(const Cluster& cluster, const Rehearsal& rehearsal);
+
+std::string as_text(const Cluster& cluster, const FailureBudget& budget);
+std::string as_json(const Cluster& cluster, const FailureBudget& budget);
+
+std::string as_text(const Cluster& cluster, const Goal& goal, const Tuning& tuning);
+std::string as_json(const Cluster& cluster, const Goal& goal, const Tuning& tuning);
+
+std::string as_json(const FailCounter& counter, Score value);
+
+/// A term's name without its line.
+std::string name_of(const Situation& situation, const Term& term);
+
+}  // namespace sharedroot::policy

@@ -1,0 +1,132 @@
+#include "policy/reports/answers.h"
+#include "policy/reports/json.h"
+#include "policy/transition/reasons.h"
+
+namespace sharedroot::policy {
+namespace {
+
+template <class Range, class Convert>
+Json array_of(const Range& range, const Convert& convert) {
+    Json json = Json::array();
+    for (const auto& element : range) json.push_back(convert(element));
+    return json;
+}
+
+const std::string& id_of(const Cluster& cluster, int resource) {
+    return cluster.configuration->resources[resource].id;
+}
+
+Json sum_as_json(const Situation& situation, const Scores& scores, int node) {
+    return {{"node", situation.cluster.nodes[node].name},
+            {"score", scores[node]},
+            {"terms", array_of(scores.terms(node), [&](const Term& term) {
+                 return Json{{"points", term.points},
+                             {"name", name_of(situation, term)},
+                             {"line", term.cause.line > 0 ? Json(term.cause.line) : Json()}};
+             })}};
+}
+
+Json item_as_json(const Plan& plan, int item) {
+    const Situation& situation = plan.situation;
+    const Choice& choice = plan.assignment[item];
+    Json json{{"resource", situation.name_of(item)},
+              {"placement", sites_as_json(situation.cluster, plan.transition.placement[item])},
+              {"decided_by", choice.node == none ? Json() : Json(describe(choice.decider))},
+              {"scores", Json::array()}};
+    for (int node = 0; node < choice.scores.size(); ++node)
+        json["scores"].push_back(sum_as_json(situation, choice.scores, node));
+    if (const Scores& promotion = promotion_scores(plan, item); promotion.size() > 0 && choice.node != none)
+        json["promotion"] = sum_as_json(situation, promotion, choice.node);
+    return json;
+}
+
+Json scenario_as_json(const Cluster& cluster, const Scenario& scenario) {
+    Json json{{"quorum", scenario.quorum}, {"effects", array_of(scenario.effects, [&](const Effect& effect) {
+                                                Json entry{{"resource", id_of(cluster, effect.resource)},
+                                                           {"effect", name_of(effect.kind)},
+                                                           {"to", sites_as_json(cluster, effect.arrivals)}};
+                                                if (!effect.reason.empty()) entry["reason"] = effect.reason;
+                                                return entry;
+                                            })}};
+    if (scenario.resource != none) {
+        json["resource"] = id_of(cluster, scenario.resource);
+        json["node"] = cluster.nodes[scenario.nodes.front()].name;
+        json["failures"] = scenario.failures > 0 ? Json(scenario.failures) : Json();
+    } else if (!scenario.nodes.empty()) {
+        json["lose"] = array_of(scenario.nodes, [&](int node) { return cluster.nodes[node].name; });
+    }
+    return json;
+}
+
+}  // namespace
+
+std::string as_json(const Plan& plan, const Explanation& explanation) {
+    const Cluster& cluster = plan.situation.cluster;
+    Json remedy;
+    if (const auto& found = explanation.remedy)
+        remedy = {{"changes", found->changes},
+                  {"placement", sites_as_json(cluster, found->sites)},
+                  {"costs", found->costs},
+                  {"fewest", found->fewest}};
+    return dumped(
+        {{"resource", id_of(cluster, explanation.resource)},
+         {"instances", array_of(explanation.items, [&](int item) { return item_as_json(plan, item); })},
+         {"causes",
+          array_of(explanation.causes,
+                   [&](const Because& link) {
+                       return Json{{"resource", id_of(cluster, link.resource)}, {"facts", link.facts}};
+                   })},
+         {"remedy", remedy},
+         {"traps", array_of(explanation.traps,
+                            [](const Trap& trap) {
+                                return Json{{"kind", trap.kind}, {"text", trap.text}};
+                            })},
+         {"warnings", plan.warnings()}});
+}
+
+std::string as_json(const Cluster& cluster, const Rehearsal& rehearsal) {
+    const auto convert = [&](const Scenario& scenario) { return scenario_as_json(cluster, scenario); };
+    return dumped({{"present", convert(rehearsal.present)},
+                   {"losses", array_of(rehearsal.losses, convert)},
+                   {"failures", array_of(rehearsal.failures, convert)},
+                   {"stranded", rehearsal.strands_anything()}});
+}
+
+std::string as_json(const Cluster& cluster, const FailureBudget& budget) {
+    constexpr std::string_view ends[] = {"stops", "stays", "circles", "cut short"};
+    const auto convert = [&](const Stage& stage) {
+        Json scores = Json::object();
+        for (const auto& [node, score] : stage.scores) scores[cluster.nodes[node].name] = score;
+        return Json{{"node", cluster.nodes[stage.node].name},
+                    {"failures", stage.failures > 0 ? Json(stage.failures) : Json()},
+                    {"fail_count", stage.count},
+                    {"placement", sites_as_json(cluster, stage.sites)},
+                    {"scores", scores}};
+    };
+    return dumped({{"resource", id_of(cluster, budget.resource)},
+                   {"placement", sites_as_json(cluster, budget.sites)},
+                   {"stages", array_of(budget.stages, convert)},
+                   {"end", ends[static_cast<int>(budget.end)]},
+                   {"reason", budget.reason}});
+}
+
+std::string as_json(const Cluster& cluster, const Goal& goal, const Tuning& tuning) {
+    return dumped({{"resource", id_of(cluster, goal.resource)},
+                   {"dialect", cluster.configuration->dialect.name},
+                   {"edits", tuning.edits},
+                   {"options", tuning.options},
+                   {"constraints", tuning.constraints},
+                   {"checked",
+                    {{"states", tuning.verdict.states},
+                     {"nodes", tuning.verdict.nodes},
+                     {"every_split", tuning.verdict.every_split}}}});
+}
+
+std::string as_json(const FailCounter& counter, Score value) {
+    return dumped({{"resource", counter.id()},
+                   {"node", counter.node().name},
+                   {"name", counter.name()},
+                   {"value", value}});
+}
+
+}  // namespace sharedroot::policy
