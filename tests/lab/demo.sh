@@ -16,7 +16,7 @@ step "Making a SAN: two LUNs in the guest's memory, three nodes, two paths from 
 san_up 2 3 2
 for n in 1 2 3; do mpath_up $n 0 && mpath_up $n 1; done
 nodes_up
-write_cluster_conf '<scsi device="/dev/mapper/n\d+lun\d+"/>'
+install_example_cluster_conf '/dev/mapper/n[0-9]+lun[0-9]+'
 grep '<scsi' /etc/cluster/cluster.conf
 
 step "Each node registers, as it would at boot"
@@ -38,3 +38,8 @@ step "node1 wakes up, and can neither fence back nor register again"
 show 1 1 fence_scsi -o off -n node2
 show 1 1 scsi_reserve restart
 writes 2 && echo "node2 still writes"
+
+step "The LUNs prove that node1 is fenced, so its service may start elsewhere"
+cp "$LAB/../../examples/clustat.xml" /etc/cluster/clustat.xml
+show 0 2 recovery_plan plan /etc/cluster/cluster.conf --status /etc/cluster/clustat.xml --lose node1 --check-storage
+says "start service:db on node2"

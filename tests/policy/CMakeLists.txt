@@ -3,11 +3,21 @@ sharedroot_unit_test(policy_test
     rules_test.cpp
   LIBRARIES policy)
 
+sharedroot_unit_test(questions_test
+  SOURCES explanation_test.cpp storage_test.cpp ../programs/cluster_fixture.cpp
+  LIBRARIES policy_cli agent reserve sim)
+
 find_program(PYTHON python3)
 if(PYTHON)
   foreach(check better tight corpus oracle)
     add_test(NAME placement.${check} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/check_program.py
       ${check} $<TARGET_FILE:recovery_plan> ${SHAREDROOT_SHARED_DIR})
     set_tests_properties(placement.${check} PROPERTIES LABELS unit SKIP_RETURN_CODE 77 TIMEOUT 600)
+  endforeach()
+  foreach(topic questions editing)
+    add_test(NAME recovery_plan.${topic} COMMAND ${PYTHON} -B -m unittest -v test_${topic}
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(recovery_plan.${topic} PROPERTIES LABELS unit TIMEOUT 600
+      ENVIRONMENT RECOVERY_PLAN=$<TARGET_FILE:recovery_plan>)
   endforeach()
 endif()

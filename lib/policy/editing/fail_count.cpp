@@ -119,8 +119,7 @@ std::string FailCounter::written_into(std::string cib, std::optional<Score> coun
                (tag.name != "lrm_resource" || covers(tag.find("id").value_or("")));
     });
     const std::string attribute = attribute_to_set();
-    const std::string text =
-        dialect().name == heartbeat.name ? std::to_string(wanted) : score_text(wanted);
+    const std::string text = dialect().name == heartbeat.name ? std::to_string(wanted) : score_text(wanted);
     bool is_set = !sets;
     if (const Element* state = state_of(editor.root(), node_)) {
         for (const Element* pair : pairs_in(*state, "transient_attributes/instance_attributes")) {

@@ -19,11 +19,28 @@ bool is_touchy(const Resource& resource, Presence site) {
            });
 }
 
-bool failures_cost_points(const Configuration& configuration) {
-    return configuration.dialect.failure_stickiness &&
-           std::ranges::any_of(configuration.resources, [](const Resource& resource) {
-               return resource.failure_stickiness.value != 0;
+bool is_count_of(const Configuration& configuration, std::string_view attribute, int resource) {
+    const auto about = parse_failure_attribute(attribute);
+    return about && configuration.find(about->subject).resource == resource;
+}
+
+bool reads_count(const Configuration& configuration, const Condition& condition, int resource) {
+    return is_count_of(configuration, condition.attribute, resource) ||
+           std::ranges::any_of(condition.children, [&](const Condition& part) {
+               return reads_count(configuration, part, resource);
            });
+}
+
+/// Whether a resource's failures may enter a score, by failure stickiness or by a rule such as tune writes.
+bool failures_cost_points(const Configuration& configuration, int resource) {
+    const auto costs = [](const Resource& any) { return any.failure_stickiness.value != 0; };
+    const auto reads = [&](const Location& location) {
+        return is_count_of(configuration, location.score_attribute, resource) ||
+               reads_count(configuration, location.condition, resource);
+    };
+    return (configuration.dialect.failure_stickiness &&
+            std::ranges::any_of(configuration.resources, costs)) ||
+           std::ranges::any_of(configuration.locations, reads);
 }
 
 /// The primitive of a group that holds the scores of them all, or else the resource itself.
@@ -37,6 +54,19 @@ const Scores& deciding_scores(const Plan& plan, int resource, int node) {
         parent != none && situation.items[parent].resource->colocated)
         item = situation.items[parent].children.front();
     return plan.assignment[item].scores;
+}
+
+/// How many failures use up a node's lead over the next best. Only a first guess: it saves plans.
+int estimate(const Plan& plan, int resource, int node) {
+    const Configuration& configuration = plan.situation.configuration;
+    std::int64_t cost = 0;
+    for (const int member : primitives_of(configuration, configuration.top_of(resource)))
+        cost -= configuration.resources[member].failure_stickiness.value;
+    const Scores& scores = deciding_scores(plan, resource, node);
+    Score rival = 0;
+    for (int other = 0; other < scores.size(); ++other)
+        if (other != node) rival = std::max(rival, scores[other]);
+    return cost > 0 ? std::max(1, clamped((scores[node] - rival) / cost)) : 1;
 }
 
 }  // namespace
@@ -59,26 +89,29 @@ LastStraw last_straw(const Plan& present, int resource, Presence site) {
 
     const Resource& failing = situation.configuration.resources[resource];
     const Score count = failure_count(situation, resource, site.node);
-    const bool weighed = failures_cost_points(situation.configuration);
-    if (weighed || is_touchy(failing, site) || !situation.cluster.quorum ||
+    if (is_touchy(failing, site) || !situation.cluster.quorum ||
         !situation.items[situation.items_of[resource].front()].managed)
         if (LastStraw first = leaves_after(1); first.trial) return first;
-    if (!weighed) {
+    if (!failures_cost_points(situation.configuration, resource)) {
         const Score threshold = failing.migration_threshold.value;
         return threshold > 0 && threshold < infinity ? leaves_after(std::max(1, threshold - count))
                                                      : LastStraw{};
     }
 
-    // Each failure costs the same, so once enough of them move it, more do too: gallop, then bisect.
+    // Once enough failures move it, more do too. So try the estimate and its neighbour, then gallop and
+    // bisect.
     const int most = infinity - 1 - count;
-    int tolerated = 1;
+    int tolerated = 0, failures = std::min(most, estimate(present, resource, site.node));
     LastStraw found;
-    while (found.trial ? found.failures - tolerated > 1 : tolerated < most) {
-        const int failures = found.trial ? (tolerated + found.failures) / 2 : std::min(most, 4 * tolerated);
+    for (bool first = true; found.trial ? found.failures - tolerated > 1 : tolerated < most; first = false) {
         if (LastStraw next = leaves_after(failures); next.trial)
             found = std::move(next);
         else
             tolerated = failures;
+        if (first)
+            failures += found.trial ? -1 : 1;
+        else
+            failures = found.trial ? (tolerated + found.failures) / 2 : std::min(most, 4 * tolerated);
     }
     return found;
 }

@@ -5,6 +5,7 @@
 #   node N COMMAND...     runs COMMAND on node N
 #   nodes_reboot          empties each node's /run
 #   write_cluster_conf [FENCEDEVICE CHILDREN]   cluster 10, so that node N's key is a000N
+#   install_example_cluster_conf PATTERN        the same cluster with services, from examples/
 #
 # A view is a snapshot: call nodes_up again when devices have come or gone.
 
@@ -70,4 +71,9 @@ write_cluster_conf() {
         echo "  <fencedevices><fencedevice name=\"scsi\" agent=\"fence_scsi\">${1:-}</fencedevice></fencedevices>"
         echo '</cluster>'
     } >/etc/cluster/cluster.conf
+}
+
+install_example_cluster_conf() {
+    mkdir -p /etc/cluster
+    sed "s|<scsi device=\".*\"|<scsi device=\"$1\"|" "$LAB/../../examples/cluster.conf" >/etc/cluster/cluster.conf
 }
