@@ -60,6 +60,11 @@ class Explain(Case):
         remedy = self.json("explain", cib, "web", "--standby", "node1", "--standby", "node2")["remedy"]
         self.assertEqual(remedy["changes"], ["enable web (line 16)", "take node1 out of standby"])
 
+    def test_a_partners_failures_are_among_the_causes(self) -> None:
+        cib = self.variant(GROUP, ('<group id="web"', '<group id="web" resource_failure_stickiness="-1"'))
+        remedy = self.json("explain", cib, "files", "--fail", "server@nodeA", "--fail", "server@nodeB")["remedy"]
+        self.assertEqual(remedy["changes"], ["clear the failures of server on nodeA"])
+
     def test_traps(self) -> None:
         self.assertEqual(self.traps(CLUSTER_CONF, "db"), [])
         self.assertEqual(self.traps(PACEMAKER, "db"), ["start-failure-is-fatal"])

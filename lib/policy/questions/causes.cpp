@@ -3,6 +3,7 @@
 #include <set>
 
 #include "policy/questions/names.h"
+#include "policy/questions/what_if.h"
 #include "policy/transition/reasons.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -56,6 +57,15 @@ private:
         }
     }
 
+    /// What runs together pays for each other's failures.
+    void follow_failed_partners(int resource, int node) {
+        const Configuration& configuration = situation_.configuration;
+        const std::vector<bool> tied = tied_tops(configuration, resource);
+        for (const int other : configured_primitives(configuration))
+            if (tied[configuration.top_of(other)] && failure_count(situation_, other, node) > 0)
+                follow(other);
+    }
+
     /// The terms that make a score negative: its bans if it has any, else whatever takes points away.
     std::string objections(const Scores& scores, int node) {
         std::vector<std::string> names;
@@ -63,6 +73,7 @@ private:
             if (term.points >= 0 || (scores[node] <= -infinity && term.points > -infinity)) continue;
             if (term.cause.resource != none && term.cause.reason != Reason::location)
                 follow(term.cause.resource);
+            if (term.cause.reason == Reason::failures) follow_failed_partners(term.cause.resource, node);
             if (std::string name = describe(situation_, term); std::ranges::count(names, name) == 0)
                 names.push_back(std::move(name));
             if (term.cause.reason == Reason::node_unavailable) break;

@@ -155,6 +155,10 @@ private:
             if ((options.*option).value)
                 offer(Effort::operate, with_line(formatted("turn off {}", word), (options.*option).line),
                       [which = option](Cluster&, Configuration& edited) { edited.options.*which = {}; });
+        const auto& nodes = situation_.cluster.nodes;
+        if (!situation_.cluster.quorum && 2 * std::ranges::count_if(nodes, &Node::member) > std::ssize(nodes))
+            offer(Effort::repair_node, "restore quorum, which is lost although most nodes are up",
+                  [](Cluster& cluster, Configuration&) { cluster.quorum = true; });
         if (options.fencing && situation_.dialect.fencing_needs_device &&
             std::ranges::none_of(configuration_.resources, &Resource::fence_device))
             offer(Effort::build, "add a fence device",

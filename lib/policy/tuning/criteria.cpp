@@ -38,7 +38,14 @@ public:
         : blank_(std::move(cluster)),
           goal_(goal),
           members_(primitives_of(*blank_.configuration, goal.resource)) {
-        own_configuration(blank_).options.fencing = false;
+        // The goal is about normal running, whatever is switched off for now.
+        Configuration& configuration = own_configuration(blank_);
+        configuration.options.fencing = false;
+        configuration.options.maintenance = configuration.options.stop_all = {};
+        for (Resource& resource : configuration.resources) {
+            resource.managed = {true};
+            if (resource.target_role.value == Role::stopped) resource.target_role = {};
+        }
         for (const int member : members_)
             for (std::string& name : counters_of(*blank_.configuration, member))
                 counters_.emplace_back(member, std::move(name));
