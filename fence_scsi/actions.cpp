@@ -12,7 +12,7 @@ constexpr int exit_off = 2;
 std::vector<host::Victim> victims_of(const Request& request, host::Host& host) {
     std::vector<host::Victim> victims;
     victims.reserve(request.keys.size() + request.nodes.size());
-    for (const Key key : request.keys) victims.push_back(victim_with_key(host, key));
+    for (const Key key : request.keys) victims.push_back(victim_with_key(host, key, request.overridden_node));
     for (const std::string& node : request.nodes) victims.push_back(victim_named(host, node));
     return victims;
 }
@@ -70,9 +70,10 @@ int status(const Request& request, host::Host& host, Reporter& report) {
     return is_on ? 0 : exit_off;
 }
 
-void monitor(host::Host& host, Reporter& report) {
+void monitor(const Request& request, host::Host& host, Reporter& report) {
     prepare_query(host);
-    host.configuration_if_usable();
+    // Unless victims come as keys, a fence will need the node list.
+    if (request.keys.empty() && !host.settings().as_fence_mpath) host.configuration();
     const host::Targets targets = luns_in_scope(host);
     const fencing::Survey states = fencing::survey(host.io(), targets.list(), fencing::Reach::every_path);
     fencing::require_readable(states);
@@ -101,7 +102,7 @@ int perform(const Request& request, host::Settings settings, host::Machine& mach
     host::Host host(std::move(settings), machine.transport());
     if (request.action == Action::status) return status(request, host, report);
     if (request.action == Action::monitor) {
-        monitor(host, report);
+        monitor(request, host, report);
         return 0;
     }
     if (request.action == Action::on)

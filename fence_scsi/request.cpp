@@ -30,10 +30,13 @@ void check_devices(const std::string& list, Action action) {
 void read_subjects(const CommandLine& line, bool as_fence_mpath, Request& request) {
     if (const std::string* key = line.find("key")) request.keys = {parse_key(*key)};
     // The node that validate-all is given is a dummy.
-    if (!request.keys.empty() || request.action == Action::validate || request.action == Action::monitor)
-        return;
+    if (request.action == Action::validate || request.action == Action::monitor) return;
     auto subjects = as_fence_mpath ? std::nullopt : given(line, "nodename");
     if (!subjects) subjects = given(line, "plug");
+    if (!request.keys.empty()) {
+        if (!as_fence_mpath) request.overridden_node = subjects.value_or("");
+        return;
+    }
     if (!subjects && request.action == Action::on && !as_fence_mpath) subjects = given(line, "local-node");
     const std::string list = subjects.value_or("");
     for (const auto subject : split(list, given(line, "plug-separator").value_or(","))) {

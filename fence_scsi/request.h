@@ -11,6 +11,7 @@ struct Request {
     Action action = Action::off;
     std::vector<std::string> nodes;  ///< Whom to act on, unless `keys` says so.
     std::vector<Key> keys;
+    std::string overridden_node;  ///< Named beside a key.
     scsi::Duration delay{}, power_wait{};
 };
 

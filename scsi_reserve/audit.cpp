@@ -56,7 +56,8 @@ private:
     void check_configuration() {
         const cluster::Configuration& configuration = host_.configuration();
         for (const std::string& text : configuration.sysconfig.warnings)
-            findings_.push_back({warning, "configuration", text, "correct its name"});
+            findings_.push_back({warning, "configuration", text,
+                                 "set each of our variables in this file, by its documented name"});
         if (!configuration.cluster) return;
         cluster_ = &*configuration.cluster;
         for (const cluster::Node& node : cluster_->nodes)

@@ -26,7 +26,7 @@ std::string shared_mount(host::Host& host) {
             for (const auto* disk : disks_below(device))
                 mounted[host.inventory().wwid_of(*disk)] = point->second;
     if (mounted.empty()) return {};
-    for (const scsi::Lun& lun : luns_in_scope(host, true).luns)
+    for (const scsi::Lun& lun : luns_in_scope(host).luns)
         if (mounted.contains(lun.wwid)) return mounted[lun.wwid];
     return {};
 }

@@ -64,7 +64,8 @@ struct Sysconfig {
 struct Configuration {
     std::optional<Cluster> cluster;
     Sysconfig sysconfig;
-    std::string local_node;  ///< Its name, or empty with the reason in `why_no_local_node`.
+    std::string why_no_sysconfig;  ///< Set if that could not be read, and so may name devices.
+    std::string local_node;        ///< Its name, or empty with the reason in `why_no_local_node`.
     std::string why_no_local_node;
 
     const Node* find_local() const;

@@ -47,10 +47,13 @@ Configuration load_configuration(const Inputs& inputs, const Remembered& remembe
     const Configuration nothing, &past = remembered.configuration ? *remembered.configuration : nothing;
     Configuration configuration;
     Sysconfig& sysconfig = configuration.sysconfig;
-    if (const auto file = read_input(inputs.sysconfig, default_sysconfig, past, guard))
-        sysconfig = parse_sysconfig(file->text, file->path);
-    else
-        sysconfig = past.sysconfig;  // A fence chroot need not have the file.
+    sysconfig = past.sysconfig;  // A fence chroot need not have the file.
+    try {
+        if (const auto file = read_input(inputs.sysconfig, default_sysconfig, past, guard))
+            sysconfig = parse_sysconfig(file->text, file->path);
+    } catch (const Unavailable& error) {
+        if (!remembered.configuration) configuration.why_no_sysconfig = error.what();
+    }
     if (inputs.key_value) sysconfig.key_value = inputs.key_value;
     if (!sysconfig.key_value) sysconfig.key_value = past.sysconfig.key_value;
 

@@ -102,6 +102,7 @@ private:
 
     void apply_command(const std::vector<Word>& words) {
         const Word& command = words.front();
+        if (among(command.value, ". source")) variables_[sourced_file] = {{}, command.line};
         if (command.value == "unset")
             for (const Word& word : words) set(word.value, {{}, word.line});
         if (words.size() > 1 && words[1].value.starts_with('='))
@@ -167,6 +168,9 @@ private:
                     depth += (c == open) - (c == close);
             } while (depth > 0);
             if (open == '{') name = name.substr(1, name.size() - 2);
+            const std::size_t end = std::min(name.find_first_not_of(name_characters), name.size());
+            if (open == '{' && (name.compare(end, 1, "=") == 0 || name.compare(end, 2, ":=") == 0))
+                set(name.substr(0, end), {{}, word.line, "it is set in a substitution; write NAME='value'"});
         } else if (!name.empty()) {
             take_if(name);
         } else if (std::string_view(quoted ? "$?!#*@-[" : "$?!#*@-['\"").find(open) == npos) {

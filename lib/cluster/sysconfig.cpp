@@ -38,6 +38,9 @@ Sysconfig parse_sysconfig(std::string_view text, const std::string& file) {
     for (const auto& entry : parse_shell_variables(text, file)) {
         const std::string& name = entry.first;
         const ShellVariable& variable = entry.second;
+        if (name == sourced_file)
+            settings.warnings.push_back(
+                formatted("{}:{}: the file sourced here is not read", file, variable.line));
         if (!name.starts_with("SCSI_RESERVATION_") && name != "LVM_VGS") continue;
         const std::string origin = formatted("{}:{}", file, variable.line), value(trimmed(variable.value));
         if (!variable.doubt.empty()) fail("{}: {}: {}", origin, name, variable.doubt);

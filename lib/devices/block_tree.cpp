@@ -40,6 +40,10 @@ BlockTree::BlockTree(Sysroot sysroot) : sysroot_(std::move(sysroot)) {
     // sdz before sdaa, as the kernel found them.
     std::ranges::stable_sort(names, {}, &std::string::size);
     for (const std::string& name : names) add_whole_device(name);
+    // RHEL5's kernel has no dm/uuid, but its udev links each multipath map here.
+    for (const std::string& name : sysroot_.list("/dev/mpath"))
+        if (const BlockDevice* map = at_path("/dev/mpath/" + name); map && map->kind == Kind::stacked)
+            devices_[map->name].kind = Kind::multipath;
     for (const std::string& name : names)
         if (const auto found = devices_.find(name); found != devices_.end()) link_slaves(found->second);
 }
@@ -64,6 +68,9 @@ void BlockTree::link_slaves(BlockDevice& device) {
         const BlockDevice* slave = by_name(name);
         if (!slave) continue;
         device.below.push_back(slave);
+        // That folder has the maps' partitions too.
+        if (device.kind == Kind::multipath && slave->name.starts_with("dm-"))
+            device.kind = Kind::mapped_partition;
         if (device.kind == Kind::multipath) maps_[slave] = &device;
     }
     if (device.kind == Kind::other && !device.below.empty()) device.kind = Kind::stacked;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,9 @@ struct Entry {
     std::string pattern;  ///< Without a filter's letter and delimiters; or a volume group's name.
     std::string origin;
 };
+
+/// The WWIDs that each entry has matched, by the entry's text; and those of each PV that LVM has shown.
+using Matches = std::map<std::string, std::set<std::string>>;
 
 /// Throws Error, with the list's origin, for a filter that is not closed.
 std::vector<Entry> parse_entries(const cluster::DeviceList& list);

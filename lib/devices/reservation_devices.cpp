@@ -39,6 +39,7 @@ Source first_source(const DeviceQuery& query) {
     const cluster::Configuration& configuration = query.configuration();
     append_cluster_conf(entries, configuration);
     if (!entries.empty()) return {"cluster.conf", entries};
+    if (!configuration.why_no_sysconfig.empty()) throw Error(configuration.why_no_sysconfig);
     if (configuration.sysconfig.devices) append(entries, {*configuration.sysconfig.devices});
     if (!entries.empty()) return {"SCSI_RESERVATION_DEVICES", entries};
     return clustered_groups(configuration.sysconfig);

@@ -34,23 +34,26 @@ std::vector<const BlockDevice*> match_names(const Entry& entry, BlockTree& tree)
 class Selector {
 public:
     Selector(const Source& source, const Matches& earlier, Inventory& inventory, scsi::Dispatcher& io)
-        : source_(source), earlier_(earlier), inventory_(inventory), groups_(inventory, io) {}
+        : source_(source), earlier_(earlier), inventory_(inventory), groups_(inventory, io, earlier) {}
 
     Selection run() {
         selection_.source = source_.name;
         for (const Entry& entry : source_.entries) {
             const auto remembered = earlier_.find(entry.text);
             const bool has_past = remembered != earlier_.end() && !remembered->second.empty();
-            const std::vector<const BlockDevice*> devices = match(entry, has_past);
+            const std::vector<const BlockDevice*> devices = match(entry, has_past || source_.only_adds);
             for (const BlockDevice* device : devices)
                 for (const BlockDevice* disk : disks_below(*device)) decide(*disk, entry);
             if (entry.kind == Kind::reject) continue;
             if (has_past)
                 for (const std::string& wwid : remembered->second) accept(wwid, entry);
             if (devices.empty() && has_past) selection_.stale.push_back(entry);
-            if (devices.empty() && !has_past) throw NotYet(nothing_matches(entry));
+            if (devices.empty() && !has_past && !source_.only_adds) throw NotYet(nothing_matches(entry));
         }
-        if (selection_.chosen.empty())
+        for (const auto& [volume, device] : groups_.volumes_found())
+            for (const BlockDevice* disk : disks_below(*device))
+                selection_.matches[volume].insert(inventory_.wwid_of(*disk));
+        if (selection_.chosen.empty() && !source_.only_adds)
             throw NotYet(source_.entries.front().origin + ": No devices found: the list accepts none");
         return std::move(selection_);
     }

@@ -7,14 +7,14 @@
 
 namespace sharedroot::devices {
 
-/// The WWIDs that each entry has matched, by the entry's text.
-using Matches = std::map<std::string, std::set<std::string>>;
-
 /// The entries of one of the places that can name devices.
 struct Source {
     std::string name;
     std::vector<Entry> entries;
     std::vector<std::string> only_groups;  ///< LVM_VGS, for the fallback.
+
+    /// It only adds to LUNs that are known otherwise, so it may match nothing.
+    bool only_adds = false;
 
     bool is_fallback() const { return entries.front().kind == Entry::Kind::clustered_groups; }
 };

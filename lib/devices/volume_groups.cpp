@@ -46,12 +46,13 @@ const BlockDevice* VolumeGroups::original(const Devices& copies) const {
     return found == copies.end() ? nullptr : *found;
 }
 
-void VolumeGroups::add_volumes(const lvm::VolumeGroup& group, bool has_past, Devices& devices) {
+void VolumeGroups::add_volumes(const lvm::VolumeGroup& group, Devices& devices) {
     for (const std::string& uuid : group.physical_volumes) {
         const auto copies = scan_->devices.find(uuid);
         const BlockDevice* device = copies == scan_->devices.end() ? nullptr : original(copies->second);
-        if (device) devices.push_back(device);
-        if (device || has_past) continue;
+        const std::string volume = "physical volume " + uuid;
+        if (device) devices.push_back(found_[volume] = device);
+        if (device || earlier_.contains(volume)) continue;
         if (copies == scan_->devices.end())
             throw NotYet(formatted("volume group '{}': physical volume {} is missing{}", group.name, uuid,
                                    unreadable_note()));
@@ -64,7 +65,7 @@ void VolumeGroups::add_volumes(const lvm::VolumeGroup& group, bool has_past, Dev
 
 VolumeGroups::Devices VolumeGroups::named(const std::string& name, const std::string& origin, bool has_past) {
     Devices devices;
-    if (const lvm::VolumeGroup* group = find(name, origin, has_past)) add_volumes(*group, has_past, devices);
+    if (const lvm::VolumeGroup* group = find(name, origin, has_past)) add_volumes(*group, devices);
     return devices;
 }
 
@@ -72,14 +73,14 @@ VolumeGroups::Devices VolumeGroups::clustered(const std::vector<std::string>& on
     Devices devices;
     for (const std::string& name : only)
         if (const lvm::VolumeGroup* group = find(name, "LVM_VGS", has_past); group && group->shared)
-            add_volumes(*group, has_past, devices);
+            add_volumes(*group, devices);
     if (!only.empty()) return devices;
 
     if (!scan(has_past).unreadable.empty() && !has_past)
         throw NotYet("a clustered volume group may be hidden, so name the devices or set LVM_VGS" +
                      unreadable_note());
     for (const lvm::VolumeGroup& group : scan_->groups)
-        if (group.shared) add_volumes(group, has_past, devices);
+        if (group.shared) add_volumes(group, devices);
     return devices;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "devices/entry.h"
 #include "devices/lvm_scan.h"
 
 namespace sharedroot::devices {
@@ -10,23 +11,30 @@ class VolumeGroups {
 public:
     using Devices = std::vector<const BlockDevice*>;
 
-    VolumeGroups(Inventory& inventory, scsi::Dispatcher& io) : inventory_(inventory), io_(io) {}
+    VolumeGroups(Inventory& inventory, scsi::Dispatcher& io, const Matches& earlier)
+        : inventory_(inventory), io_(io), earlier_(earlier) {}
 
     Devices named(const std::string& name, const std::string& origin, bool has_past);
 
     /// Of the clustered and lvmlockd groups; among `only`, unless that is empty.
     Devices clustered(const std::vector<std::string>& only, bool has_past);
 
+    /// The PVs answered with so far, under their names in Matches. Only a PV of an earlier answer may be
+    /// missing.
+    const std::map<std::string, const BlockDevice*>& volumes_found() const { return found_; }
+
 private:
     const LvmScan& scan(bool has_past);
     const lvm::VolumeGroup* find(const std::string& name, const std::string& origin, bool has_past);
-    void add_volumes(const lvm::VolumeGroup& group, bool has_past, Devices& devices);
+    void add_volumes(const lvm::VolumeGroup& group, Devices& devices);
     const BlockDevice* original(const Devices& copies) const;
     std::string unreadable_note() const;
 
     Inventory& inventory_;
     scsi::Dispatcher& io_;
+    const Matches& earlier_;
     std::optional<LvmScan> scan_;
+    std::map<std::string, const BlockDevice*> found_;
 };
 
 }  // namespace sharedroot::devices

@@ -58,16 +58,14 @@ void Fence::require_able_to_finish(const Survey& states) {
 }
 
 void Fence::require_victim_identified(const Survey& states) const {
-    if (!order_.accounted_for) return;
+    if (!order_.suspicion) return;
     if (std::ranges::any_of(order_.victim_keys, [&](Key key) { return seen_.contains(key); })) return;
     Problems strangers;
     for (const LunState& state : states)
         for (const Key key : state.keys)
-            if (!order_.accounted_for->contains(key))
-                strangers.add(*state.lun, "key " + hex(key) + " belongs to no known node");
-    strangers.raise(
-        "it may be the victim's, whose derived key has never been seen: remove it with 'scsi_reserve evict', "
-        "or declare it in SCSI_RESERVATION_FOREIGN_KEYS");
+            if (const std::string why = order_.suspicion(key); !why.empty())
+                strangers.add(*state.lun, "key " + hex(key) + ' ' + why);
+    strangers.raise();
 }
 
 /// Our key can be listed for an earlier session, or for our other paths only.
@@ -79,10 +77,20 @@ void Fence::repair_paths(Survey& states) {
     refused_.clear();
     Survey repaired = survey(io_, stuck, Reach::every_path);
     require_readable(repaired);
-    order_.alone([&] { register_unless_fenced(io_, repaired, luns_, {key_, order_.aptpl}); });
+    const Registrant self{key_, order_.aptpl};
+    const auto send_through = [&](const scsi::Lun* lun, const scsi::Path* path) {
+        std::ranges::find(states, lun, &LunState::lun)->live_paths = {path};
+    };
+    // One registered path is enough, and finding it waits for no other process.
+    for (const scsi::Result& probe : on_live_paths(io_, repaired, self.change(key_, key_))) {
+        if (!probe.good()) continue;
+        send_through(probe.lun, probe.path);
+        std::erase_if(repaired, [&](const LunState& state) { return state.lun == probe.lun; });
+    }
+    if (repaired.empty()) return;
+    order_.alone([&] { register_unless_fenced(io_, repaired, luns_, self); });
     for (const LunState& state : repaired)
-        if (!state.live_paths.empty())
-            std::ranges::find(states, state.lun, &LunState::lun)->live_paths = state.live_paths;
+        if (!state.live_paths.empty()) send_through(state.lun, state.live_paths.front());
 }
 
 Survey Fence::listing_victim(Survey states) const {

@@ -9,9 +9,9 @@ struct FenceOrder {
     bool aptpl = true;
     KeySet victim_keys;  ///< Every key that the victim may have, trial keys included.
 
-    /// Set if the victim's keys are only derived, and none has been seen yet. A listed key outside this
-    /// set may then be the victim's real one.
-    std::optional<KeySet> accounted_for;
+    /// Why another key may be the victim's real one; empty if it cannot. Asked of each listed key for as
+    /// long as none of `victim_keys` has been seen.
+    std::function<std::string(Key)> suspicion;
 
     /// Runs a step that registers paths, while no other process of this node does.
     std::function<void(const std::function<void()>&)> alone = [](const auto& step) { step(); };

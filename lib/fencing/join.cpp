@@ -1,10 +1,26 @@
 #include "fencing/join.h"
 
+#include <utility>
+
 namespace sharedroot::fencing {
 namespace {
 
 // A holder may leave between our RESERVE's conflict and the next read.
 constexpr int reserve_attempts = 3;
+
+/// Each registration must show through one path: in the key list or, on an array that lists a key only
+/// once, in the generation.
+void require_every_path_stored(const Survey& before, const Survey& after, Key key) {
+    Problems problems;
+    for (std::size_t i = 0; i < before.size(); ++i) {
+        const auto changes = static_cast<std::int32_t>(after[i].generation - before[i].generation);
+        const std::size_t paths = before[i].live_paths.size();
+        if (after[i].count(key) < paths && std::cmp_less(changes, paths))
+            problems.add(*after[i].lun, formatted("lists key {} for only {} of {} paths", hex(key),
+                                                  after[i].count(key), paths));
+    }
+    problems.raise("the array dropped a registration, or different LUNs have this WWID");
+}
 
 }  // namespace
 
@@ -21,6 +37,8 @@ Survey join(scsi::Dispatcher& io, Survey states, const LunList& witnesses, const
         const Survey after = survey(io, luns);
         require_usable(after);
         missing_key(after, self.key).raise("the array accepted it, so it was removed again or never stored");
+
+        require_every_path_stored(states, after, self.key);
 
         Problems unreserved;
         for (std::size_t i = 0; i < states.size(); ++i) {

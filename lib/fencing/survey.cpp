@@ -32,6 +32,7 @@ void absorb(LunState& state, const scsi::Result& result, Reach reach) {
             return;
         }
         state.keys = scsi::decode_keys(result.data);
+        if (state.live_paths.empty()) state.generation = scsi::decode_generation(result.data);
         state.live_paths.push_back(result.path);
     } catch (const Error& error) {
         state.unreadable = std::string("cannot be read: ") + error.what();

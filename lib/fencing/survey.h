@@ -14,6 +14,7 @@ struct LunState {
     bool supports_reservations = true;
 
     std::vector<Key> keys;  ///< One per registered path.
+    std::uint32_t generation = 0;
     std::optional<scsi::Reservation> reservation;
 
     /// Those that answered, and so may be sent a change.

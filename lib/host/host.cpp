@@ -48,11 +48,18 @@ state::Record& Host::record() {
     return *record_;
 }
 
+void Host::reread_record() {
+    if (record_is_damaged_) return;
+    record_.reset();
+    stock_state_.reset();
+}
+
 void Host::tolerate_damaged_record() {
     try {
         record();
     } catch (const Error& error) {
         settings_.warn(error.what());
+        record_is_damaged_ = true;
         record_ = store_.blank();
         stock_state_ = stock_files().load(guard_);
     }
@@ -124,13 +131,17 @@ bool Host::contradicts_record() {
 std::vector<Key> Host::own_keys() {
     if (settings_.own_key) return {*settings_.own_key};
     if (record().key && !contradicts_record()) return {*record().key};
-    if (stock_state() && !settings_.inputs.node) return {stock_state()->key};
-    return configuration().local().keys;
+    if (!stock_state() || settings_.inputs.node) return configuration().local().keys;
+    std::vector<Key> keys{stock_state()->key};
+    const auto* known = configuration_if_usable();
+    if (const auto* node = known ? known->find_local() : nullptr)
+        keys.insert(keys.end(), node->keys.begin(), node->keys.end());
+    return keys;
 }
 
 Key Host::own_key(const fencing::Survey& states) {
     const std::vector<Key> keys = own_keys();
-    if (keys.size() == 1) return keys.front();
+    if (keys.size() == 1 || states.empty()) return keys.front();
     const KeySet in_use = fencing::keys_in(states);
     const auto listed = std::ranges::find_if(keys, [&](Key key) { return in_use.contains(key); });
     if (listed != keys.end()) return *listed;

@@ -25,6 +25,9 @@ public:
 
     state::Record& record();
 
+    /// After taking its lock, since another process may have changed it meanwhile.
+    void reread_record();
+
     /// For commands that can do without: warns of a damaged record, and goes on with a blank one.
     void tolerate_damaged_record();
 
@@ -57,7 +60,7 @@ private:
     scsi::Dispatcher io_;
     state::Store store_;
     cluster::FreezeGuard guard_;
-    bool root_may_be_frozen_ = false;
+    bool root_may_be_frozen_ = false, record_is_damaged_ = false;
     std::optional<state::Record> record_;
     std::optional<std::optional<state::StockState>> stock_state_;
     std::optional<cluster::Configuration> configuration_;

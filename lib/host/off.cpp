@@ -18,6 +18,23 @@ std::vector<Key> keys_to_fence_with(Host& host) {
     }
 }
 
+std::function<std::string(Key)> suspicion_for(Host& host, const Victim& victim,
+                                              const std::vector<Key>& own_keys) {
+    if (victim.name.empty())
+        return [keys = victim.recorded_keys](Key key) {
+            return keys.contains(key) ? "is the named node's, and the key given for it has never been seen"
+                                      : "";
+        };
+    KeySet known = accounted_keys(host);
+    known.merge(with_trial_keys(own_keys));
+    return [known](Key key) {
+        return known.contains(key) ? ""
+                                   : "belongs to no known node, and may be the victim's, whose derived key "
+                                     "has never been seen: remove it with 'scsi_reserve evict', or declare "
+                                     "it in SCSI_RESERVATION_FOREIGN_KEYS";
+    };
+}
+
 fencing::FenceOrder order_for(Host& host, const Victim& victim) {
     fencing::FenceOrder order{keys_to_fence_with(host), host.aptpl(), victim.keys};
     const auto among = [&](const KeySet& keys) {
@@ -26,10 +43,7 @@ fencing::FenceOrder order_for(Host& host, const Victim& victim) {
     const bool named = !victim.name.empty();
     if (among(with_trial_keys(order.own_keys)) || (named && victim.name == host.configuration().local_node))
         fail("keys cannot be same. You can not fence yourself.");
-    if (named && !among(host.record().seen_keys)) {
-        order.accounted_for = accounted_keys(host);
-        order.accounted_for->merge(with_trial_keys(order.own_keys));
-    }
+    if (!among(host.record().seen_keys)) order.suspicion = suspicion_for(host, victim, order.own_keys);
     order.alone = [&host](const std::function<void()>& step) {
         const Descriptor lock = host.store().lock_record_if_possible(host.io().time_left());
         step();

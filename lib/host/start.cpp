@@ -18,18 +18,32 @@ void refuse_under_kdump(const Host& host) {
     if (host.settings().sysroot.exists("/proc/vmcore")) fail("this is a kdump kernel, which never registers");
 }
 
-Descriptor lock_for_change(Host& host) {
-    return host.settings().dry_run ? Descriptor() : host.store().lock_record(host.io().time_left());
+Descriptor lock_for_change(Host& host, bool needs_record) {
+    if (!needs_record) host.tolerate_damaged_record();
+    // A fence may need this lock, so files that it has frozen are read before it is taken.
+    host.configuration_if_usable();
+    if (host.settings().dry_run) return Descriptor();
+    Descriptor lock = host.store().lock_record(host.io().time_left());
+    host.reread_record();
+    return lock;
 }
 
-/// An older agent's key file says what was, not what should be.
+/// The key, if it does not depend on what the LUNs list.
 std::optional<Key> fixed_key(Host& host) {
-    const auto* configuration = host.configuration_if_usable();
     if (host.settings().own_key) return host.settings().own_key;
     if (host.record().key && !host.contradicts_record()) return host.record().key;
+    const auto* configuration = host.configuration_if_usable();
     if (host.stock_state() && !(configuration && configuration->find_local())) return host.stock_state()->key;
     host.configuration().local();
     return {};
+}
+
+/// Peers know this node by the key that an older agent registered, so only `on NODE` replaces that.
+Key key_for(Host& host, StartMode mode, const KeySet& in_use) {
+    const auto& stock = host.stock_state();
+    const bool told_who_we_are = mode == StartMode::unfence && host.settings().inputs.node;
+    if (stock && in_use.contains(stock->key) && !told_who_we_are) return stock->key;
+    return cluster::key_to_register(*host.configuration().cluster, host.configuration().local(), in_use);
 }
 
 void require_operator_if_asked(Host& host, const Survey& states, Key key) {
@@ -85,11 +99,11 @@ void remember(Host& host, const Targets& targets, const Survey& states, const fe
     if (targets.selection.source == "caller" && std::ranges::count(record.device_lists, *list) == 0)
         record.device_lists.push_back(*list);
     record.seen_keys.merge(fencing::keys_in(states));
-    if (configuration) record.configuration = *configuration;
-    // To the others, we are whichever node this key is.
-    if (const auto* owner =
-            configuration && configuration->cluster ? owner_of(*configuration->cluster, self.key) : nullptr)
-        record.configuration->local_node = owner->name;
+    if (configuration) record.replace_configuration(*configuration);
+    // To the others, we are whichever node a key that we were given belongs to.
+    if (host.settings().own_key && configuration && configuration->cluster)
+        if (const auto* owner = owner_of(*configuration->cluster, self.key))
+            record.configuration->local_node = owner->name;
     host.store().save(record);
     try {
         host.stock_files().add(stock, host.settings().as_fence_mpath);
@@ -152,19 +166,16 @@ std::string multipathd_clash(const devices::MultipathKeys& multipathd, const Lun
 
 Started start(Host& host, StartMode mode) {
     refuse_under_kdump(host);
-    const Descriptor lock = lock_for_change(host);
-    if (mode != StartMode::careful) host.tolerate_damaged_record();
+    const Descriptor lock = lock_for_change(host, mode == StartMode::careful);
     const std::optional<Key> fixed = fixed_key(host);
     if (const auto* configuration = host.configuration_if_usable())
         for (const std::string& warning : configuration->sysconfig.warnings) host.settings().warn(warning);
 
-    Targets targets = luns_in_scope(host, true);
+    Targets targets = luns_in_scope(host);
     // A node has one key, so a new one goes on all its LUNs.
     if (host.record().key && fixed != host.record().key) merge(targets, recorded_luns(host));
     Survey states = fencing::survey(host.io(), targets.list(), Reach::every_path);
-    const Key key = fixed ? *fixed
-                          : cluster::key_to_register(*host.configuration().cluster,
-                                                     host.configuration().local(), fencing::keys_in(states));
+    const Key key = fixed ? *fixed : key_for(host, mode, fencing::keys_in(states));
     const Targets witnesses = mode == StartMode::careful ? witnesses_for(host, key) : Targets{};
     if (mode != StartMode::unfence && witnesses.luns.empty()) require_operator_if_asked(host, states, key);
     return join_and_record(host, targets, std::move(states), witnesses, key);
@@ -172,7 +183,9 @@ Started start(Host& host, StartMode mode) {
 
 std::optional<Started> add_path(Host& host, const std::string& device) {
     refuse_under_kdump(host);
-    const Descriptor lock = lock_for_change(host);
+    // Paths come and go at any time, also while a fence is pending.
+    host.expect_frozen_root();
+    const Descriptor lock = lock_for_change(host, true);
     if (!host.record().key) return {};
     const Key key = *host.record().key;
     const auto* named = host.inventory().tree().at_path(device.starts_with('/') ? device : "/dev/" + device);
@@ -184,10 +197,9 @@ std::optional<Started> add_path(Host& host, const std::string& device) {
     // A LUN that we have joined is its own witness, so that trouble elsewhere does not hold up its path.
     const bool known =
         std::ranges::all_of(wwids, [&](const auto& wwid) { return host.record().luns.contains(wwid); });
-    Targets targets = known ? recorded_luns(host) : luns_in_scope(host, true);
+    Targets targets = known ? recorded_luns(host) : luns_in_scope(host);
     std::erase_if(targets.luns, [&](const scsi::Lun& lun) { return !wwids.contains(lun.wwid); });
     if (targets.luns.empty()) return {};
-    host.configuration_if_usable();  // For APTPL.
     Survey states = fencing::survey(host.io(), targets.list(), Reach::every_path);
     if (known) fencing::require_not_fenced(states, key);
     for (const LunState& state : states)

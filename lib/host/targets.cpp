@@ -25,15 +25,6 @@ Targets apply(Host& host, const devices::Source& source) {
     return with_paths(host, select(source, host.record().matches, host.inventory(), host.io()));
 }
 
-/// Each entry of such a list stands for what the record says, so it may match nothing now.
-void merge_if_complete(Host& host, Targets& targets, const devices::Source& source) {
-    try {
-        merge(targets, apply(host, source));
-    } catch (const NotYet& error) {
-        if (host.settings().trace) host.settings().trace(error.what());
-    }
-}
-
 Targets stock_luns(Host& host) {
     devices::Source source{"the stock agent's state file"};
     for (const std::string& device : host.stock_state()->devices)
@@ -72,20 +63,19 @@ Targets recorded_luns(Host& host) {
     return with_paths(host, std::move(selection));
 }
 
-Targets luns_in_scope(Host& host, bool for_joining) {
-    const devices::Source source = first_source(query_of(host));
+Targets luns_in_scope(Host& host) {
+    devices::Source source = first_source(query_of(host));
     if (source.name == "caller") return apply(host, source);
 
     const state::Record& record = host.record();
     const bool named_by_callers =
         (!record.device_lists.empty() && !record.luns.empty()) || has_stock_luns(host);
-    Targets targets;
-    if (!source.is_fallback() || !named_by_callers || record.matches.contains(source.entries.front().text))
-        targets = apply(host, source);
-    else if (for_joining)
-        merge_if_complete(host, targets, source);
+    source.only_adds = source.is_fallback() && named_by_callers;
+    Targets targets = apply(host, source);
     for (const std::string& list : record.device_lists)
-        merge_if_complete(host, targets, {"record", devices::parse_entries({list, "this boot's record"})});
+        merge(targets, apply(host, {.name = "record",
+                                    .entries = devices::parse_entries({list, "this boot's record"}),
+                                    .only_adds = true}));
     if (!has_stock_luns(host) || source.is_fallback()) merge(targets, recorded_luns(host));
     return targets;
 }

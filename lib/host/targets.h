@@ -16,8 +16,7 @@ struct Targets {
 Targets chosen_luns(Host& host);
 
 /// The caller's list, if there is one. Otherwise the configured LUNs and all that this boot has joined.
-/// Where callers have named this boot's devices, LVM is searched only if `for_joining`.
-Targets luns_in_scope(Host& host, bool for_joining = false);
+Targets luns_in_scope(Host& host);
 
 /// Those that this boot has joined, whatever the configuration says now.
 Targets recorded_luns(Host& host);

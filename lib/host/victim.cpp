@@ -3,19 +3,31 @@
 namespace sharedroot::host {
 namespace {
 
-/// The node list as it is now, and as this boot recorded it.
-std::vector<const cluster::Cluster*> node_lists(Host& host) {
-    std::vector<const cluster::Cluster*> lists;
-    if (host.configuration().cluster) lists.push_back(&*host.configuration().cluster);
+using NodeLists = std::vector<const cluster::Cluster*>;
+
+NodeLists recorded_lists(Host& host) {
+    NodeLists lists;
     const auto& past = host.record().configuration;
     if (past && past->cluster) lists.push_back(&*past->cluster);
+    for (const cluster::Cluster& former : host.record().former_clusters) lists.push_back(&former);
+    return lists;
+}
+
+/// The node list as it is now, then as this boot has known it.
+NodeLists node_lists(Host& host) {
+    NodeLists lists = recorded_lists(host);
+    if (host.configuration().cluster) lists.insert(lists.begin(), &*host.configuration().cluster);
     return lists;
 }
 
 }  // namespace
 
-Victim victim_with_key(Host& host, Key key) {
-    return {.keys = {key, trial_key(key)}, .label = host.describe(key)};
+Victim victim_with_key(Host& host, Key key, const std::string& said_to_be) {
+    Victim victim{.keys = {key, trial_key(key)}, .label = host.describe(key)};
+    for (const cluster::Cluster* list : said_to_be.empty() ? NodeLists{} : recorded_lists(host))
+        if (const cluster::Node* node = find_node(*list, said_to_be))
+            victim.recorded_keys.insert(node->keys.begin(), node->keys.end());
+    return victim;
 }
 
 Victim victim_named(Host& host, const std::string& name) {
@@ -35,10 +47,10 @@ Victim victim_named(Host& host, const std::string& name) {
     for (const cluster::Cluster* list : lists)
         for (const Key key : victim.keys)
             if (const cluster::Node* owner = owner_of(*list, key);
-                owner && owner != find_node(*list, victim.name))
+                owner && owner != find_node(*list, victim.name) && find_node(*lists.front(), owner->name))
                 fail(
                     "{}: key {} may be {}'s or {}'s, since the node list has changed in this boot; "
-                    "give the key, or register every node again",
+                    "give the key, or reboot the nodes in turn",
                     lists.front()->file, hex(key), victim.name, owner->name);
     return victim;
 }

@@ -37,9 +37,12 @@ Encoded inquiry(unsigned page, std::uint32_t length) {
 }
 
 Encoded read_blocks(const Command& command, const Path& path) {
-    Encoded encoded = command_block(0x88, 16, command.length);
-    put(encoded.cdb, 2, 8, (path.first_byte + command.offset) / path.block_size);
-    put(encoded.cdb, 10, 4, command.length / path.block_size);
+    const std::uint64_t first = (path.first_byte + command.offset) / path.block_size;
+    // Old disks lack READ(16).
+    const bool far = first > UINT32_MAX;
+    Encoded encoded = far ? command_block(0x88, 16, command.length) : command_block(0x28, 10, command.length);
+    put(encoded.cdb, 2, far ? 8 : 4, first);
+    put(encoded.cdb, far ? 10 : 7, far ? 4 : 2, command.length / path.block_size);
     return encoded;
 }
 
@@ -164,6 +167,10 @@ std::vector<Key> decode_keys(std::string_view data) {
     for (std::size_t offset = 0; offset < length; offset += 8) keys.push_back(Key{get(data, 8 + offset, 8)});
     std::ranges::sort(keys);
     return keys;
+}
+
+std::uint32_t decode_generation(std::string_view data) {
+    return static_cast<std::uint32_t>(get(data, 0, 4));
 }
 
 std::optional<Reservation> decode_reservation(std::string_view data) {

@@ -27,6 +27,9 @@ bool is_truncated(std::string_view data);
 /// One key per registered path, sorted.
 std::vector<Key> decode_keys(std::string_view data);
 
+/// Rises with each registration and preempt.
+std::uint32_t decode_generation(std::string_view data);
+
 struct Reservation {
     Key holder{};  ///< Zero if all registrants hold it.
     ReservationType type{};

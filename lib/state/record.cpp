@@ -30,14 +30,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceList, text, origin, volume_group)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, name, origin, id, aliases, keys, devices, has_fence_method)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cluster, file, name, nodes, devices, aptpl, ambiguous_id)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sysconfig, file, devices, volume_groups, foreign_keys, aptpl, key_value)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, cluster, sysconfig, local_node, why_no_local_node)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, cluster, sysconfig, why_no_sysconfig, local_node,
+                                   why_no_local_node)
 
 }  // namespace sharedroot::cluster
 
 namespace sharedroot::state {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, boot_id, key, aptpl, luns, matches, device_lists, seen_keys,
-                                   configuration)
+                                   configuration, former_clusters)
 
 namespace {
 
@@ -63,6 +64,19 @@ auto decode(std::string_view text, const std::string& file, const Convert& conve
 }
 
 }  // namespace
+
+void Record::replace_configuration(const cluster::Configuration& current) {
+    const auto keeps_its_keys = [&](const cluster::Node& old) {
+        return current.cluster && std::ranges::any_of(current.cluster->nodes, [&](const cluster::Node& node) {
+                   return node.name == old.name &&
+                          std::ranges::includes(with_trial_keys(node.keys), with_trial_keys(old.keys));
+               });
+    };
+    if (configuration && configuration->cluster &&
+        !std::ranges::all_of(configuration->cluster->nodes, keeps_its_keys))
+        former_clusters.push_back(*configuration->cluster);
+    configuration = current;
+}
 
 void Record::drop_lun(const std::string& wwid) {
     luns.erase(wwid);

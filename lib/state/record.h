@@ -25,6 +25,10 @@ struct Record {
     KeySet seen_keys;
     std::optional<cluster::Configuration> configuration;
 
+    /// Earlier node lists that gave a node other keys, which it has until it reboots.
+    std::vector<cluster::Cluster> former_clusters;
+
+    void replace_configuration(const cluster::Configuration& current);
     void drop_lun(const std::string& wwid);
 };
 

@@ -46,7 +46,7 @@ TEST(Sysconfig, AWindowsEditorChangesNothing) {
 
 TEST(Sysconfig, WhatOnlyAShellCouldKnowIsRefusedWithItsLine) {
     for (const std::string text : {"D=$(ls)", "D=\"`ls`\"", "D=$HOME", "D=${X:-a}", "D=/dev/a /dev/b",
-                                   "D=/dev/a|/dev/b", "D = a", "D=(a b)", "true && D=a",
+                                   "D=/dev/a|/dev/b", "D = a", ": ${D:=a}", "D=(a b)", "true && D=a",
                                    "if true; then D=a; fi", "X=`ls`; D=$X", "D='a", "export D=/dev/a /dev/b"})
         EXPECT_THAT(error_of([&] { devices("\n" + text); }), HasSubstr("f:2: ")) << text;
 }

@@ -150,6 +150,29 @@ TEST_F(Devices, ANamelessDeadPathBelongsToItsMap) {
     EXPECT_EQ(chosen("/dev/mapper/m"), "t10.ACME_Disk_7=sda,sdb");
 }
 
+TEST_F(Devices, AMapIsKnownByItsLinkWhereTheKernelHasNoUuid) {
+    disk("sda", "naa.500000000000000a", false);
+    disk("sdb", "naa.500000000000000a", false);
+    array.wires["/dev/sdb"].fault = Fault::dead;
+    files.add_device("dm-0", {"sda", "sdb"});
+    EXPECT_THAT(chosen("/dev/dm-0"), HasSubstr("has no WWID"));
+    files.link("dev/mpath/mpath0", "../dm-0");
+    EXPECT_EQ(chosen("/dev/dm-0"), "naa.500000000000000a=sda,sdb");
+}
+
+TEST_F(Devices, OnlyAVolumeThatWasSeenEarlierMayBeMissing) {
+    usual_host();
+    const sim::Group before{"vg", "xy"}, extended{.name = "vg", .pvs = "xyz", .sequence = 2};
+    pv("sda", 'x', &before);
+    pv("sdd", 'y', nullptr);
+    ASSERT_EQ(chosen(), "naa.01=sda naa.03=sdd");
+    earlier = selection.matches;
+    array.wires["/dev/sdd"].fault = Fault::dead;
+    EXPECT_EQ(chosen(), "naa.01=sda naa.03=sdd");
+    pv("sda", 'x', &extended);
+    EXPECT_THAT(chosen(), HasSubstr("zzz is missing"));
+}
+
 TEST_F(Devices, TheFirstSourceThatSaysAnythingWins) {
     usual_host();
     const sim::Group group{"shared", "x"};

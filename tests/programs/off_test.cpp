@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "cluster_fixture.h"
+#include "sim/lvm_image.h"
 #include "state/store.h"
 #include "support/file.h"
 
@@ -72,6 +73,10 @@ TEST_F(Off, RegistersNoPathWhileAnotherProcessOfThisNodeMayBe) {
     const Descriptor other = state::Store(a.files.path("state"), "").lock_record({});
     EXPECT_THAT(a.call("nodename=node2 power_timeout=0.6"), FailsWith("another scsi_reserve or fence_scsi"));
     EXPECT_EQ(a.writable_paths(), 0);
+
+    a.plug(lun(1), 1, 1);
+    a.wire(1, 1).nexus = 10;
+    EXPECT_THAT(a.call("nodename=node2"), Prints(powered_off));
 }
 
 // https://github.com/ClusterLabs/fence-agents/pull/592
@@ -216,11 +221,54 @@ TEST_F(Off, RemovesTheKeysOfBothCmanGenerations) {
 // https://github.com/ClusterLabs/fence-agents/pull/289
 TEST_F(Off, RefusesWhenAnEditOfTheNodeListHasShiftedTheKeys) {
     build();
-    use_corosync({"node0x9", "node1", "node2", "node3"});
+    use_corosync({"node1", "node9", "node2", "node3"});
     for (Node* node : {&a, &b, &c}) ASSERT_THAT(node->run("scsi_reserve start"), Succeeds());
     use_corosync({"node1", "node2", "node3"});
     EXPECT_THAT(a.call("nodename=node3"), FailsWith("the node list has changed"));
+    ASSERT_THAT(a.run("scsi_reserve reload"), Succeeds());
+    EXPECT_THAT(a.call("nodename=node3"), FailsWith("the node list has changed"));
     EXPECT_EQ(b.writable_paths(), 6);
+}
+
+TEST_F(Off, RemovesAFormerKeyThatNoOtherNodeCanHave) {
+    build();
+    use_corosync({"node1", "node2", "node3"});
+    for (Node* node : {&a, &b, &c}) ASSERT_THAT(node->run("scsi_reserve start"), Succeeds());
+    use_corosync({"node1", "node3"});
+    ASSERT_THAT(a.run("scsi_reserve reload"), Succeeds());
+    EXPECT_THAT(a.call("nodename=node3"), Prints(powered_off));
+    EXPECT_EQ(c.writable_paths(), 0);
+}
+
+TEST_F(Off, AKeyThatTheNamedNodeNeverRegisteredProvesNothing) {
+    form();
+    EXPECT_THAT(a.call("agent=fence_scsi nodename=node2 key=2"), FailsWith("key a0002 is the named node's"));
+    EXPECT_THAT(a.call("agent=fence_scsi nodename=node3 key=3"), Prints("Success: Already OFF\n"));
+}
+
+TEST_F(Off, CoversClusteredVolumesEvenAfterAStartWithAList) {
+    build(2, 1);
+    write_cluster_conf("");
+    const sim::Group group{"shared", "x"};
+    const std::string image = pv_image('x', &group);
+    a.wire(2).contents = b.wire(2).contents = &image;
+    ASSERT_THAT(a.run("scsi_reserve start --devices /dev/sda"), Succeeds());
+    ASSERT_THAT(b.run("scsi_reserve start"), Succeeds());
+    EXPECT_THAT(a.call(fence_b), FailsWith(wwid(2)));
+    ASSERT_THAT(a.run("scsi_reserve start"), Succeeds());
+    EXPECT_THAT(a.call(fence_b), Prints(powered_off));
+    EXPECT_EQ(b.writable_paths(), 0);
+}
+
+TEST_F(Off, NeedsAFrozenSysconfigOnlyIfNothingElseNamesDevices) {
+    form();
+    a.new_boot();
+    a.locations[1].second = "/frozen/sysconfig";
+    a.files.write("proc/self/mountinfo", "2 1 8:2 / /frozen rw - gfs2 y rw\n");
+    EXPECT_THAT(a.call(fence_b), Prints(powered_off));
+    write_cluster_conf("");
+    a.files.write("proc/sys/kernel/random/boot_id", "third-boot");
+    EXPECT_THAT(a.call(fence_b), FailsWith("/frozen/sysconfig: is on a cluster file system"));
 }
 
 // https://github.com/ClusterLabs/fence-agents/issues/62

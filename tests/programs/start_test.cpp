@@ -173,6 +173,21 @@ TEST_F(Start, OneUnusableLunChangesNone) {
     EXPECT_EQ(a.array.changes_sent(), 0U);
 }
 
+TEST_F(Start, TwoLunsWithOneWwidAreNotTakenForPaths) {
+    build(1, 2);
+    a.wire(1, 1).lun = &luns.emplace_back();
+    EXPECT_THAT(a.run("scsi_reserve start"), FailsWith("different LUNs have this WWID"));
+}
+
+TEST_F(Start, KeepsTheKeyThatAStockAgentRegistered) {
+    build(1, 1);
+    a.files.write("state/cluster/mpath.devices", "/dev/sda\t2\n");
+    EXPECT_THAT(a.run("scsi_reserve start --dry-run"), Exits(0, "key a0001"));
+    lun(1).registrations[10] = Key{2};
+    EXPECT_THAT(a.run("scsi_reserve key"), Prints("2\n"));
+    EXPECT_THAT(a.run("scsi_reserve start"), Exits(0, "registered key 2 "));
+}
+
 TEST_F(Start, ALivePathThatRefusesTheKeyIsAFailure) {
     build(1, 2);
     a.array.before = [](const auto& sent) {
