@@ -1,6 +1,7 @@
 #include "cluster/cluster_conf.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "cluster/keys.h"
@@ -12,6 +13,8 @@ namespace sharedroot::cluster {
 namespace {
 
 using xml::Element;
+
+constexpr std::array our_names = {"fence_scsi", "fence_mpath", "fence_scsi_sharedroot"};
 
 std::string value(const Element& element, std::string_view attribute) {
     return std::string(trimmed(element.find(attribute).value_or("")));
@@ -25,7 +28,7 @@ std::string agent_of(const Element& fence_device) {
 std::map<std::string, const Element*> our_fence_devices(const Element& root) {
     std::map<std::string, const Element*> ours;
     for (const Element* device : root.all("fencedevices/fencedevice"))
-        if (agent_of(*device) == "fence_scsi" || agent_of(*device) == "fence_mpath")
+        if (std::ranges::count(our_names, agent_of(*device)) > 0)
             ours.emplace(value(*device, "name"), device);
     return ours;
 }
