@@ -124,6 +124,21 @@ test_udev_registers_a_late_path_and_a_new_lun() {
     writes 1
 }
 
+test_udev_registers_a_path_that_multipath_reinstates() {
+    mpath_up 1 0
+    trap 'path_online 1 1; dmsetup remove --noudevsync --retry n1lun0' EXIT
+    path_offline 1 1
+    dmsetup message n1lun0 0 fail_path /dev/san/node1/lun0p1
+    expect 0 "$SERVICE" start
+    says "a path is left unregistered"
+    udev_up
+    path_online 1 1
+    has_keys 0 a0001 a0002
+    dmsetup message n1lun0 0 reinstate_path /dev/san/node1/lun0p1
+    sleep 2 && udevadm settle
+    has_keys 0 a0001 a0001 a0002
+}
+
 test_a_path_that_came_between_the_initrd_and_udev_is_registered_at_coldplug() {
     hide node1/lun0p1
     expect 0 scsi_reserve boot
