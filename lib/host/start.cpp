@@ -51,8 +51,13 @@ void require_operator_if_asked(Host& host, const Survey& states, Key key) {
     if (!configuration || !configuration->sysconfig.rejoin_needs_operator) return;
     Survey held = states;
     std::erase_if(held, [](const LunState& state) { return !state.reservation; });
+    std::set<std::string> holders;
+    for (const LunState& state : held)
+        if (!state.lists(key) && state.reservation && state.reservation->holder != Key{})
+            holders.insert(host.describe(state.reservation->holder));
     missing_key(held, key).raise(
-        "SCSI_RESERVATION_REJOIN is manual, so an operator must run 'scsi_reserve start --force'");
+        formatted("{}SCSI_RESERVATION_REJOIN is manual, so an operator must run 'scsi_reserve start --force'",
+                  holders.empty() ? "" : "reserved by " + joined(holders) + "; "));
 }
 
 void refuse_multipathd_clash(Host& host, const Survey& states, Key key) {
