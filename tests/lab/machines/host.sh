@@ -52,10 +52,12 @@ run_in_guest() {
 }
 
 boot() {
+    # For a slow emulator. Zeroing pages that once held the initrd's code is very slow there.
+    local quick='no_timer_check init_on_alloc=0 mitigations=off cryptomgr.notests'
     guest_options "$1"
     timeout 3600 qemu-system-x86_64 -accel tcg -cpu qemu64 -m 768 -nodefaults -no-reboot -display none "${GUEST[@]}" \
         -serial "pipe:$WORK/$1" -kernel "$KERNEL"/boot/vmlinuz-* -initrd "$WORK/$2.img" \
-        -append "console=ttyS0 loglevel=5 panic=-1 no_timer_check mitigations=off cryptomgr.notests systemd.show_status=error $3" \
+        -append "console=ttyS0 loglevel=5 panic=-1 $quick systemd.show_status=error $3" \
         "${@:4}" </dev/null 2>"$WORK/$1.errors" &
     echo $! >"$WORK/$1.job"
 }
