@@ -27,8 +27,10 @@ struct Host {
 
 /// Counts upwards in base `radix`. False once it is back at zero.
 bool count_up(std::vector<int>& digits, int radix) {
-    for (int& digit : digits)
-        if ((digit = (digit + 1) % radix) != 0) return true;
+    for (int& digit : digits) {
+        digit = (digit + 1) % radix;
+        if (digit != 0) return true;
+    }
     return false;
 }
 
@@ -127,9 +129,11 @@ private:
 
     bool exhausted(const Split& failures) const {
         std::map<int, int> sums;
-        for (std::size_t i = 0; i < failures.size(); ++i)
-            if ((sums[goal_.per_member ? counters_[i].first : none] += failures[i]) >= goal_.failures)
-                return true;
+        for (std::size_t i = 0; i < failures.size(); ++i) {
+            int& sum = sums[goal_.per_member ? counters_[i].first : none];
+            sum += failures[i];
+            if (sum >= goal_.failures) return true;
+        }
         return false;
     }
 
