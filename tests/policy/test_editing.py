@@ -44,12 +44,13 @@ class Tune(Case):
     @unittest.skipUnless(shutil.which("crm_simulate"), "needs Pacemaker")
     def test_pacemaker_itself_meets_the_criteria(self) -> None:
         """The group runs on node3 and prefers node1; node2 is out of the running."""
-        for flags in ([], ["--per-member"]):
+        for per_member in (False, True):
+            flags = ["--per-member"] * per_member
             tuned = self.tuned(PACEMAKER, "web", "--prefer", "node1", *flags).read_text()
             for here, there, ping_here, ping_there in itertools.product(
                     ((1, 1), (2, 1), (0, 3)), ((0, 2), (1, 2), (3, 0)), (0, 1), (0, 1)):
                 state = {"node3": (here, ping_here), "node1": (there, ping_there), "node2": ((3, 0), 1)}
-                usable = [node for node, (counts, _) in state.items() if (max(counts) if flags else sum(counts)) < 3]
+                usable = [node for node, (counts, _) in state.items() if (max(counts) if per_member else sum(counts)) < 3]
                 wanted = [node for node in usable if state[node][1]][:1] or usable[-1:]
                 text = tuned
                 for node, (counts, ping) in state.items():
