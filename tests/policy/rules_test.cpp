@@ -87,6 +87,17 @@ TEST(Rules, AnUnmanagedRivalStopsNothingThatAlreadyRuns) {
     EXPECT_THAT(Planned(cib.read()).steps(), IsEmpty());
 }
 
+TEST(Rules, WhereRoomCountsADisplacedResourceKeepsItsTurn) {
+    Cib cib{.nodes = {"A", "B", "C"},
+            .resources = primitive("a", {{"resource-stickiness", "9"}}) +
+                         primitive("b", {{"resource-stickiness", "5"}})};
+    cib.options["placement-strategy"] = "utilization";
+    cib.ran("a", "A");
+    cib.ran("b", "B");
+    cib.attributes["A"]["standby"] = "on";
+    EXPECT_EQ(Planned(cib.read()).where("a"), "B");
+}
+
 TEST(Rules, ANodesOwnScoreCountsForEveryResource) {
     std::string text = Cib{.resources = primitive("r")}.text();
     text.insert(text.find("uname='B'"), "score='7' ");

@@ -16,6 +16,15 @@ int compare_room(const Amounts& a, const Amounts& b) {
     return balance;
 }
 
+/// A resource that must leave its node keeps its turn, as if it could stay.
+void overlook_unavailability(Scores& scores, int home) {
+    if (home == none) return;
+    Score total = 0;
+    for (const Term& term : scores.terms(home))
+        if (term.cause.reason != Reason::node_unavailable) total = add_scores(total, term.points);
+    scores.replace(home, total, {});
+}
+
 }  // namespace
 
 std::vector<Amounts> capacities(const Situation& situation) {
@@ -98,6 +107,7 @@ std::vector<int> Descent::placing_order() {
             if (items_[top].primitives.empty()) continue;
             const int last = bound_members(situation_, top, true).back();
             Scores scores = choices_[last].scores;
+            overlook_unavailability(scores, items_[last].home());
             for (const int tie : states_[last].leads)
                 merge(scores, situation_.ties[tie].primary, situation_.ties[tie],
                       situation_.ties[tie].score / double{infinity}, {.from_primaries = true});
