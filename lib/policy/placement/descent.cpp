@@ -102,6 +102,7 @@ std::vector<int> Descent::placing_order() {
             nodes, {}, [&](int node) -> const std::string& { return situation_.cluster.nodes[node].name; });
         if (situation_.options.strategy == Strategy::balanced)
             std::ranges::stable_sort(nodes, [&](int a, int b) { return room_[a] > room_[b]; });
+        std::ranges::stable_partition(nodes, [&](int node) { return situation_.nodes[node].usable(); });
         std::vector<std::vector<Score>> keenness(items_.size());
         for (const int top : order) {
             if (items_[top].primitives.empty()) continue;
