@@ -98,6 +98,15 @@ TEST(Rules, WhereRoomCountsADisplacedResourceKeepsItsTurn) {
     EXPECT_EQ(Planned(cib.read()).where("a"), "B");
 }
 
+TEST(Rules, OnlyHeartbeatRunsAnonymousInstancesSideBySide) {
+    const Pairs twice{{"globally-unique", "false"}, {"clone-max", "2"}, {"clone-node-max", "2"}};
+    Cib cib{.nodes = {"A"}, .heartbeat = true, .resources = holder("clone", "c", primitive("r"), twice)};
+    for (const char* id : {"r:0", "r:1"}) cib.ran(id, "A");
+    EXPECT_THAT(Planned(cib.read()).steps(), IsEmpty());
+    cib.heartbeat = false;
+    EXPECT_THAT(Planned(cib.read()).steps(), ElementsAre("stop r on A"));
+}
+
 TEST(Rules, ANodesOwnScoreCountsForEveryResource) {
     std::string text = Cib{.resources = primitive("r")}.text();
     text.insert(text.find("uname='B'"), "score='7' ");

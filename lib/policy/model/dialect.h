@@ -23,6 +23,8 @@ struct Dialect {
     bool unexpected_nodes_wait = false;  ///< A member that is not expected to be up hosts nothing yet.
     bool probes = true;                  ///< A resource is looked for on every node before it first starts.
 
+    bool anonymous_instances_share_nodes = false;  ///< Otherwise their clone-node-max is at most 1.
+
     // Rules.
     bool or_rules_add_up = false;        ///< An `or` rule scores once for each true child.
     bool orderings_are_numeric = false;  ///< lt, gt, lte and gte compare numbers unless told otherwise.
@@ -52,6 +54,7 @@ inline constexpr Dialect heartbeat{
     .options_among_parameters = true,
     .failure_stickiness = true,
     .liveness_in_ha = true,
+    .anonymous_instances_share_nodes = true,
     .or_rules_add_up = true,
     .bad_parameters_ban_everywhere = true,
     .failed_start_bans = true,

@@ -134,7 +134,8 @@ private:
             reading_.boolean(meta["globally-unique"], configuration_.dialect.unique_clones_by_default);
         clone.interleave = reading_.boolean(meta["interleave"], false);
         clone.ordered = reading_.boolean(meta["ordered"], false);
-        if (!clone.unique && clone.clone_node_max > 1) {
+        if (!clone.unique && clone.clone_node_max > 1 &&
+            !configuration_.dialect.anonymous_instances_share_nodes) {
             reading_.warn(element.line,
                           formatted("anonymous clone '{}' runs at most once on a node", clone.id));
             clone.clone_node_max = 1;

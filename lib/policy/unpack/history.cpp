@@ -57,6 +57,7 @@ private:
             const auto& members = items_[instance].primitives;
             if (std::ranges::any_of(members, [&](int member) { return items_[member].active_on(node); })) {
                 if (!items_[member_of(instance, resource)].active_on(node)) return instance;
+                if (items_[clone].resource->clone_node_max > 1) continue;
                 vacant = none;
                 break;
             }
