@@ -35,8 +35,13 @@ class Tune(Case):
         cib = self.tuned(self.tuned(HEARTBEAT, "my_rsc", "--prefer", "nodeB"), "my_rsc", "--prefer", "nodeA", "--failures", 5)
         self.assertEqual([stage["failures"] for stage in self.json("failures", cib, "my_rsc")["stages"]], [5, 5])
 
+    def test_ping_outweighs_stickiness_that_counts_twice(self) -> None:
+        ties = "".join(f'<rsc_colocation id="c{i}" rsc="server" with-rsc="address" score="INFINITY"/>' for i in range(4))
+        cib = self.tuned(self.variant(PACEMAKER, ("</constraints>", ties + "</constraints>")), "web", "--prefer", "node1")
+        self.assertEqual(self.where("server", cib, "--attr", "node3:pingd=0"), "node1")
+
     def test_what_cannot_meet_the_goal_is_refused(self) -> None:
-        rival = '<rsc_location id="r" rsc-pattern="^web" node="node2" score="9000"/></constraints>'
+        rival = '<rsc_location id="r" rsc-pattern="^web" node="node2" score="90000"/></constraints>'
         self.refused("defeat the goal", "tune", self.variant(PACEMAKER, ("</constraints>", rival)), "web", "--prefer", "node1")
         self.refused("db cannot run on node3", "tune", PACEMAKER, "db", "--prefer", "node3")
         self.refused("this is a cluster.conf", "tune", CLUSTER_CONF, "db", "--prefer", "node1")

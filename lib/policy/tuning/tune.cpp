@@ -60,7 +60,7 @@ public:
           id_(configuration_.resources[goal.resource].id),
           editor_(cib, configuration_.file, is_configuration) {}
 
-    Tuning run() {
+    Tuning run(Score stickiness) {
         for (const Element* list : editor_.root().all("configuration/resources"))
             for (const Element& element : list->children)
                 if (element.find("id") == id_) write_options(element);
@@ -68,8 +68,7 @@ public:
         if (sections.empty()) fail("{}: there is no <constraints> section", configuration_.file);
         for (const Element* location : editor_.root().all("configuration/constraints/rsc_location"))
             remove_if_rival(*location);
-        for (const Element& location :
-             tuned_locations(cluster_, goal_, total_stickiness(configuration_, goal_.resource)))
+        for (const Element& location : tuned_locations(cluster_, goal_, stickiness))
             tuning_.constraints += markup(location);
         editor_.insert(*sections.front(), tuning_.constraints);
         tuning_.cib = editor_.result();
@@ -144,11 +143,8 @@ private:
     Tuning tuning_;
 };
 
-}  // namespace
-
-Tuning tune(const Cluster& cluster, const std::string& cib, const Goal& goal) {
-    require_tunable(*cluster.configuration, goal);
-    Tuning tuning = Rewriter(cluster, cib, goal).run();
+Tuning checked_tuning(const Cluster& cluster, const std::string& cib, const Goal& goal, Score stickiness) {
+    Tuning tuning = Rewriter(cluster, cib, goal).run(stickiness);
     Cluster model = read_cluster_text(tuning.cib, cluster.configuration->file, {.now = cluster.now});
     for (std::size_t node = 0; node < model.nodes.size(); ++node)
         model.nodes[node].attributes = cluster.nodes[node].attributes;
@@ -158,6 +154,20 @@ Tuning tune(const Cluster& cluster, const std::string& cib, const Goal& goal) {
         model.configuration->find(cluster.configuration->resources[goal.resource].id).resource;
     tuning.verdict = at_place(cluster.configuration->file, [&] { return check_criteria(model, in_model); });
     return tuning;
+}
+
+}  // namespace
+
+Tuning tune(const Cluster& cluster, const std::string& cib, const Goal& goal) {
+    require_tunable(*cluster.configuration, goal);
+    const Score stickiness = total_stickiness(*cluster.configuration, goal.resource);
+    try {
+        return checked_tuning(cluster, cib, goal, stickiness);
+    } catch (const Error&) {
+        // Stickiness that arrives along several colocations counts several times, so leave it more room.
+        constexpr std::int64_t room = 20;
+        return checked_tuning(cluster, cib, goal, clamped(room * stickiness));
+    }
 }
 
 }  // namespace sharedroot::policy
