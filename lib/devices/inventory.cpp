@@ -50,6 +50,7 @@ void Inventory::inquire(const std::vector<const BlockDevice*>& disks) {
     scsi::Lun unknown;
     for (const BlockDevice* disk : disks) unknown.paths.push_back(tree_.path_to(*disk));
     std::vector<scsi::Request> requests;
+    requests.reserve(disks.size());
     for (const scsi::Path& path : unknown.paths) requests.push_back({&unknown, &path, {scsi::Op::identify}});
     const auto results = io_.run(requests, io_.halfway());
     for (std::size_t i = 0; i < disks.size(); ++i) {

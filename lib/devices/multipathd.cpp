@@ -58,7 +58,8 @@ std::optional<MultipathKey> MultipathKeys::of(const std::string& wwid) const {
     auto found = configured_.find(configured_.contains(id) ? id : "");
     if (found == configured_.end()) return {};
     const bool stored = found->second.value == "file";
-    if (stored && (found = stored_.find(id)) == stored_.end()) return {};
+    if (stored && !stored_.contains(id)) return {};
+    if (stored) found = stored_.find(id);
 
     const std::string value = lower_case(found->second.value), number = value.substr(0, value.find(':'));
     const auto key = number.starts_with("0x") ? parse_integer<std::uint64_t>(number.substr(2), 16)

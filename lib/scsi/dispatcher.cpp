@@ -230,6 +230,7 @@ private:
         job.may_recover |= result.status == Status::again || result.status == Status::blocked;
         job.failures[result.path] = result.path->device + ": " + result.cause;
         std::vector<std::string> causes;
+        causes.reserve(job.failures.size());
         for (const auto& [path, cause] : job.failures) causes.push_back(cause);
         result.cause = joined(causes);
         if (best_untried_path(job)) {

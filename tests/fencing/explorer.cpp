@@ -57,6 +57,7 @@ public:
                 land(state, a, step);
             } else if (is_answered(actor)) {
                 std::vector<int> replies;
+                replies.reserve(actor.replies.size());
                 for (const auto& options : actor.replies)
                     replies.push_back(*std::next(options.begin(), static_cast<long>(below(options.size()))));
                 move_to(state, a, replayers_[a].advance(*actor.point, replies));
