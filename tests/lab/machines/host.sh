@@ -154,7 +154,7 @@ run_tests() {
                 0) echo "ok     $name $variant" && passed=$((passed + 1)) ;;
                 *)
                     echo "FAILED $name $variant: see $WORK/$name-$variant" && failed=$((failed + 1))
-                    mkdir "$WORK/$name-$variant" && cp "$WORK"/*.out "$WORK/$name-$variant"
+                    mkdir "$WORK/$name-$variant" && cp "$WORK"/*.out "$WORK/$name-$variant" 2>/dev/null
                     ;;
             esac
             set -e
