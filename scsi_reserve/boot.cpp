@@ -3,7 +3,6 @@
 #include <sysexits.h>
 
 #include "boot_arguments.h"
-#include "support/regex.h"
 #include "support/text.h"
 
 namespace sharedroot::reserve {
@@ -67,7 +66,7 @@ void check_entry(const devices::Entry& entry, devices::BlockTree& tree, bool for
     using Kind = devices::Entry::Kind;
     if (entry.kind == Kind::volume_group) return;
     const devices::BlockDevice* device = entry.kind == Kind::path ? tree.at_path(entry.pattern) : nullptr;
-    if (!device) at_place(entry.origin, [&] { return Regex(entry.pattern); });
+    if (!device) compile(entry);
     if (for_initrd && device && device->kind == devices::BlockDevice::Kind::logical_volume)
         fail(
             "{}: '{}' is a logical volume, which an initrd activates only after it has registered; "

@@ -95,8 +95,10 @@ void remember(Host& host, const Targets& targets, const Survey& states, const fe
     state::StockState stock{self.key, {}};
     record.key = self.key;
     record.aptpl = self.aptpl;
-    for (const scsi::Lun& lun : targets.luns)
+    for (const scsi::Lun& lun : targets.luns) {
         stock.devices.push_back(record.luns[lun.wwid] = name_to_record(host, targets, lun));
+        record.stopped_luns.erase(lun.wwid);
+    }
     for (const auto& [entry, wwids] : targets.selection.matches)
         for (const std::string& wwid : wwids)
             if (record.luns.contains(wwid)) record.matches[entry].insert(wwid);
@@ -197,7 +199,8 @@ std::optional<Started> add_path(Host& host, const std::string& device) {
     if (!named) fail("{}: no such block device", device);
     std::set<std::string> wwids;
     for (const auto* disk : disks_below(*named)) wwids.insert(host.inventory().wwid_of(*disk));
-    wwids.erase("");
+    std::erase_if(
+        wwids, [&](const auto& wwid) { return wwid.empty() || host.record().stopped_luns.contains(wwid); });
 
     // A LUN that we have joined is its own witness, so that trouble elsewhere does not hold up its path.
     const bool known =

@@ -68,6 +68,7 @@ Lines stop(Host& host) {
         left.push_back(lun.wwid);
     }
     if (dry_run) return lines;
+    host.record().stopped_luns.insert(left.begin(), left.end());
     drop_from_record(host, left, !left.empty());
     host.settings().log(formatted("unregistered key {} from {} and kept it on {}", hex(*key),
                                   counted(left.size(), "LUN"), kept.size()));

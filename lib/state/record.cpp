@@ -37,8 +37,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, cluster, sysconfig, why_no_sys
 
 namespace sharedroot::state {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, boot_id, key, aptpl, luns, matches, device_lists, seen_keys,
-                                   configuration, former_clusters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Record, boot_id, key, aptpl, luns, matches, device_lists, stopped_luns,
+                                   seen_keys, configuration, former_clusters)
 
 namespace {
 

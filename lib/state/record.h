@@ -22,6 +22,7 @@ struct Record {
     std::map<std::string, std::string> luns;               ///< WWID to device name.
     std::map<std::string, std::set<std::string>> matches;  ///< Entry to WWIDs.
     std::vector<std::string> device_lists;                 ///< As callers gave them.
+    std::set<std::string> stopped_luns;  ///< Left by `stop`, so that udev does not take them for new.
     KeySet seen_keys;
     std::optional<cluster::Configuration> configuration;
 

@@ -342,6 +342,7 @@ TEST_F(Stop, KeepsTheKeyUnderAMountOrAnActiveVolume) {
     const Ran ran = b.run("scsi_reserve stop");
     EXPECT_THAT(ran, Exits(0, "/dev/sda1 is mounted on /"));
     EXPECT_THAT(ran, Exits(0, "/dev/mapper/vg-data is active"));
+    EXPECT_THAT(b.run("scsi_reserve add-path /dev/sdi"), Exits(0, "nothing to do"));
     EXPECT_EQ(b.writable_paths(), 4);
 }
 
