@@ -106,6 +106,12 @@ void check_nodes(const Cluster& cluster) {
     }
 }
 
+void refuse_invisible_characters(std::string_view text, const std::string& origin) {
+    if (text.find('\r') != std::string_view::npos) fail("{}: lines end in CR alone; save it with LF", origin);
+    if (text.find("\xC2\xA0") != std::string_view::npos)
+        fail("{}: holds a no-break space; type a plain one", origin);
+}
+
 std::uint32_t parse_node_id(std::string_view text, const std::string& origin) {
     const auto id = parse_integer<std::uint32_t>(trimmed(text));
     if (!id || *id == 0) fail("{}: nodeid '{}' is not a positive number", origin, text);

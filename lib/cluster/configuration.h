@@ -86,6 +86,10 @@ const Node* owner_of(const Cluster& cluster, Key key);
 /// Throws Error if there are no nodes or too many, or if two share a name, an id or a key.
 void check_nodes(const Cluster& cluster);
 
+/// Throws Error, naming `origin`, for a lone CR or a no-break space. They look like a line end and a blank,
+/// but the shell and corosync take them for letters.
+void refuse_invisible_characters(std::string_view text, const std::string& origin);
+
 /// Throws Error, naming `origin`, unless it is a number from 1 to 2^32 - 1.
 std::uint32_t parse_node_id(std::string_view text, const std::string& origin);
 

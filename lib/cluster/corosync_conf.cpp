@@ -35,6 +35,7 @@ Cluster parse_corosync_conf(std::string_view text, const std::string& file, KeyV
         ++number;
         if (code.empty()) continue;
         const std::string origin = formatted("{}:{}", file, number);
+        refuse_invisible_characters(code, origin);
         if (code.ends_with('{')) {
             if (sections.size() == max_depth) fail("{}: sections nest deeper than {}", origin, max_depth);
             sections.push_back(trimmed(code.substr(0, code.size() - 1)));

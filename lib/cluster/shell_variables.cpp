@@ -26,6 +26,8 @@ public:
     Parser(std::string_view text, const std::string& file) : file_(file) {
         text_ = joined(lines_of(without_bom(text)), "\n") + '\n';
         if (text_.find('\0') != npos) fail("{}: holds NUL bytes; save it as plain UTF-8 text", file);
+        // Comments are skipped later, but in a file of lone CRs the first would hide all the rest.
+        if (text_.find('\r') != npos) refuse_invisible_characters(text_, file);
         rest_ = text_;
     }
 
@@ -102,6 +104,7 @@ private:
 
     void apply_command(const std::vector<Word>& words) {
         const Word& command = words.front();
+        refuse_invisible_characters(command.value, formatted("{}:{}", file_, command.line));
         if (among(command.value, ". source")) variables_[sourced_file] = {{}, command.line};
         if (command.value == "unset")
             for (const Word& word : words) set(word.value, {{}, word.line});

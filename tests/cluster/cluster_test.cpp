@@ -119,6 +119,7 @@ TEST(CorosyncConf, MistakesAreNamedWithTheirLine) {
     EXPECT_THAT(error("totem {\ncluster_name: a"), HasSubstr("f:2: section 'totem' is never closed"));
     EXPECT_THAT(error("\n}"), HasSubstr("f:2: this brace"));
     EXPECT_THAT(error("totem {\ncluster_name: \"a\"\n}"), HasSubstr("f:2: write the value bare"));
+    EXPECT_THAT(error("totem {\ncluster_name:\u00a0a\n}"), HasSubstr("f:2: holds a no-break space"));
     EXPECT_THAT(error("totem { cluster_name: a }"), HasSubstr("f:1: expected"));
     EXPECT_THAT(error("totem {\n}"), HasSubstr("no cluster_name"));
     EXPECT_THAT(error("totem {\ncluster_name: a\n}"), HasSubstr("lists no nodes"));

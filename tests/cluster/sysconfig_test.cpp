@@ -51,6 +51,12 @@ TEST(Sysconfig, WhatOnlyAShellCouldKnowIsRefusedWithItsLine) {
         EXPECT_THAT(error_of([&] { devices("\n" + text); }), HasSubstr("f:2: ")) << text;
 }
 
+TEST(Sysconfig, InvisibleCharactersDoNotHideAVariable) {
+    EXPECT_THAT(error_of([] { devices("# note\rD=a\r"); }), HasSubstr("CR alone"));
+    EXPECT_THAT(error_of([] { devices("export\u00a0D=a"); }), HasSubstr("f:1: holds a no-break space"));
+    EXPECT_EQ(devices("#\u00a0note\nD=a"), "a");
+}
+
 TEST(Sysconfig, VariablesCannotGrowWithoutBound) {
     std::string text = "X=x\n";
     for (int i = 0; i < 64; ++i) text += "X=$X$X\n";
