@@ -12,6 +12,7 @@ include(cmake/Libraries.cmake)
 add_subdirectory(lib)
 add_subdirectory(fence_scsi)
 add_subdirectory(scsi_reserve)
+add_subdirectory(recovery_plan)
 include(cmake/Install.cmake)
 
 if(BUILD_TESTING)

@@ -1,8 +1,8 @@
 add_library(agent STATIC
-  actions.cpp agent.cpp device_test.cpp metadata.cpp option_table.cpp options.cpp reporter.cpp request.cpp
+  actions.cpp agent.cpp fence_scsi_test.cpp metadata.cpp option_table.cpp options.cpp reporter.cpp request.cpp
   watchdog.cpp)
 target_include_directories(agent INTERFACE ${PROJECT_SOURCE_DIR})
-target_link_libraries(agent PUBLIC host)
+target_link_libraries(agent PUBLIC cli)
 
 sharedroot_program(fence_scsi main.cpp)
 target_link_libraries(fence_scsi PRIVATE agent)

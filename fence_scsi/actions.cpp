@@ -92,7 +92,7 @@ void monitor(const Request& request, host::Host& host, Reporter& report) {
 
 }  // namespace
 
-int perform(const Request& request, host::Settings settings, host::Machine& machine, Reporter& report) {
+int perform(const Request& request, host::Settings settings, cli::Machine& machine, Reporter& report) {
     const std::optional<std::string> local_node = settings.inputs.node;
     if (request.action == Action::on && !request.keys.empty()) settings.own_key = request.keys.front();
     if (request.action == Action::on && !request.nodes.empty()) settings.inputs.node = request.nodes.front();

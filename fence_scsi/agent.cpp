@@ -8,7 +8,7 @@
 namespace sharedroot::agent {
 namespace {
 
-int answer(const host::Invocation& invocation, host::Machine& machine, Reporter& report) {
+int answer(const cli::Invocation& invocation, cli::Machine& machine, Reporter& report) {
     const bool from_stdin = invocation.arguments.empty();
     std::vector<std::string> warnings;
     const CommandLine line =
@@ -57,7 +57,7 @@ bool is_watchdog(std::string_view name) {
     return name.starts_with("fence_scsi_check") || name.starts_with("fence_mpath_check");
 }
 
-int run_fence_agent(const host::Invocation& invocation, host::Machine& machine) {
+int run_fence_agent(const cli::Invocation& invocation, cli::Machine& machine) {
     Reporter report(machine);
     try {
         return answer(invocation, machine, report);
@@ -67,7 +67,7 @@ int run_fence_agent(const host::Invocation& invocation, host::Machine& machine) 
     }
 }
 
-int run(const host::Invocation& invocation, host::Machine& machine) {
+int run(const cli::Invocation& invocation, cli::Machine& machine) {
     try {
         if (is_watchdog(invocation.name)) return run_watchdog_check(invocation, machine);
         if (invocation.name == "fence_scsi_test") return run_device_test(invocation, machine);

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "host/machine.h"
+#include "cli/machine.h"
 
 namespace sharedroot::agent {
 
 /// The fence agent, under whichever of its names it was called.
-int run(const host::Invocation& invocation, host::Machine& machine);
+int run(const cli::Invocation& invocation, cli::Machine& machine);
 
-int run_fence_agent(const host::Invocation& invocation, host::Machine& machine);
-int run_watchdog_check(const host::Invocation& invocation, host::Machine& machine);
-int run_device_test(const host::Invocation& invocation, host::Machine& machine);
+int run_fence_agent(const cli::Invocation& invocation, cli::Machine& machine);
+int run_watchdog_check(const cli::Invocation& invocation, cli::Machine& machine);
+int run_device_test(const cli::Invocation& invocation, cli::Machine& machine);
 
 bool is_watchdog(std::string_view name);
 

@@ -66,7 +66,7 @@ std::vector<Option> make_table() {
         {{"help", 'h', "", "Show this help and exit"}, boolean},
         {{"store-path", 0, "DIR", "Where fence_mpath keeps mpath.devices"}, string, "/var/run/cluster"},
     };
-    for (const Flag& flag : host::location_flags()) table.push_back({flag});
+    for (const Flag& flag : cli::location_flags()) table.push_back({flag});
     Option& cluster_conf = *std::ranges::find(table, "cluster_conf", &Option::key);
     cluster_conf.flag.letter = 'c';
     cluster_conf.old_key = "clusterconf";

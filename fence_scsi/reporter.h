@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/machine.h"
+#include "cli/machine.h"
 #include "host/settings.h"
 #include "support/file.h"
 
@@ -9,7 +9,7 @@ namespace sharedroot::agent {
 /// Routes the agent's output as its options say. Everything is one printable line.
 class Reporter {
 public:
-    explicit Reporter(host::Machine& machine) : machine_(machine) {}
+    explicit Reporter(cli::Machine& machine) : machine_(machine) {}
 
     /// Takes over the sinks of `settings`. Files that `guard` forbids are left alone.
     void configure(const CommandLine& line, const cluster::FreezeGuard& guard, host::Settings& settings);
@@ -23,7 +23,7 @@ private:
     void trace(const std::string& line);
     Descriptor open_file(const std::string* path, int mode, const cluster::FreezeGuard& guard);
 
-    host::Machine& machine_;
+    cli::Machine& machine_;
     Descriptor logfile_, debug_file_;
     bool quiet_ = false, verbose_ = false;
 };

@@ -48,7 +48,7 @@ Tuning read_tuning(const Sysroot& sysroot, const cluster::FreezeGuard& guard, Re
 }
 
 /// Throws unless every LUN that this boot has joined lists our key.
-void check_once(const host::Settings& settings, host::Machine& machine) {
+void check_once(const host::Settings& settings, cli::Machine& machine) {
     host::Host host(settings, machine.transport());
     host.expect_frozen_root();
     // A stop in progress has unregistered, but not yet said so in the record.
@@ -63,13 +63,13 @@ void check_once(const host::Settings& settings, host::Machine& machine) {
 
 }  // namespace
 
-int run_watchdog_check(const host::Invocation& invocation, host::Machine& machine) {
+int run_watchdog_check(const cli::Invocation& invocation, cli::Machine& machine) {
     const auto& arguments = invocation.arguments;
     // There is no repair for a fence, so the error goes back to the daemon.
     if (!arguments.empty() && arguments[0] == "repair")
         return arguments.size() > 1 ? parse_integer<int>(arguments[1]).value_or(1) : 1;
 
-    std::vector<Flag> flags = host::location_flags();
+    std::vector<Flag> flags = cli::location_flags();
     flags.push_back({"help", 'h', "", "Show this help and exit"});
     CommandLine line = parse_command_line(arguments, flags);
     if (line.has("help")) {

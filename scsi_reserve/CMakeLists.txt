@@ -1,6 +1,6 @@
 add_library(reserve STATIC audit.cpp boot.cpp boot_arguments.cpp commands.cpp program.cpp report.cpp status.cpp)
 target_include_directories(reserve INTERFACE ${PROJECT_SOURCE_DIR})
-target_link_libraries(reserve PUBLIC host PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(reserve PUBLIC cli PRIVATE nlohmann_json::nlohmann_json)
 
 sharedroot_program(scsi_reserve main.cpp)
 target_link_libraries(scsi_reserve PRIVATE reserve)

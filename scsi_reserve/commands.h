@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/machine.h"
+#include "cli/machine.h"
 #include "host/start.h"
 #include "report.h"
 
@@ -9,7 +9,7 @@ namespace sharedroot::reserve {
 struct Call {
     const CommandLine& line;
     const host::Settings& settings;
-    host::Machine& machine;
+    cli::Machine& machine;
 
     bool json() const { return line.has("json"); }
     host::Host host() const { return {settings, machine.transport()}; }

@@ -1,7 +1,7 @@
-#include "host/real_machine.h"
+#include "cli/real_machine.h"
 #include "program.h"
 
 int main(int argc, char** argv) {
     using namespace sharedroot;
-    host::run_on_this_machine(reserve::run, argc, argv, scsi::Children::allowed);
+    cli::run_on_this_machine(reserve::run, argc, argv, scsi::Children::allowed);
 }

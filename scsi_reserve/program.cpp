@@ -23,7 +23,7 @@ std::vector<Flag> flags() {
         {"json", 0, "", "Print JSON"},
         {"verbose", 'v', "", "Show each SCSI command and its result"},
     };
-    for (const Flag& flag : host::location_flags()) list.push_back(flag);
+    for (const Flag& flag : cli::location_flags()) list.push_back(flag);
     list.push_back({"version", 'V', "", "Show the version and exit"});
     list.push_back({"help", 'h', "", "Show this help and exit"});
     return list;
@@ -54,7 +54,7 @@ const Command& command_of(const CommandLine& line) {
          line.words.empty() ? "" : "unknown command '" + line.words.front() + "'. ", joined(names, "|"));
 }
 
-host::Settings settings_of(const CommandLine& line, host::Machine& machine) {
+host::Settings settings_of(const CommandLine& line, cli::Machine& machine) {
     host::Settings settings{.dry_run = line.has("dry-run")};
     apply_locations(line, settings);
     if (const std::string* node = line.find("node")) settings.inputs.node = *node;
@@ -79,7 +79,7 @@ host::Settings settings_of(const CommandLine& line, host::Machine& machine) {
 
 }  // namespace
 
-int run(const host::Invocation& invocation, host::Machine& machine) {
+int run(const cli::Invocation& invocation, cli::Machine& machine) {
     try {
         const CommandLine line = parse_command_line(invocation.arguments, flags());
         Report report;

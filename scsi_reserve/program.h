@@ -1,9 +1,9 @@
 #pragma once
 
-#include "host/machine.h"
+#include "cli/machine.h"
 
 namespace sharedroot::reserve {
 
-int run(const host::Invocation& invocation, host::Machine& machine);
+int run(const cli::Invocation& invocation, cli::Machine& machine);
 
 }  // namespace sharedroot::reserve

@@ -1,3 +1,3 @@
 add_library(host STATIC
-  host.cpp off.cpp real_machine.cpp settings.cpp start.cpp stop.cpp targets.cpp victim.cpp)
+  host.cpp off.cpp settings.cpp start.cpp stop.cpp targets.cpp victim.cpp)
 target_link_libraries(host PUBLIC devices fencing state)

@@ -5,17 +5,6 @@
 
 namespace sharedroot::host {
 
-std::vector<Flag> location_flags() {
-    return {
-        {"cluster-conf", 0, "FILE", formatted("Read this in place of {}", cluster::default_cluster_conf)},
-        {"corosync-conf", 0, "FILE", "Read this in place of /etc/corosync/corosync.conf"},
-        {"sysconfig", 0, "FILE", "Read this in place of /etc/sysconfig/cluster"},
-        {"state-dir", 0, "DIR",
-         formatted("Keep this boot's record here, not in {}", state::default_directory)},
-        {"sysroot", 0, "DIR", "Read /sys, /dev and /proc below this directory"},
-    };
-}
-
 void apply_locations(const CommandLine& line, Settings& settings) {
     const auto given = [&](std::string_view name) {
         const std::string* value = line.find(name);

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 
+#include "cli/locations.h"
 #include "cluster/load.h"
 #include "scsi/transport.h"
 #include "support/command_line.h"
@@ -34,8 +35,6 @@ struct Settings {
     Sink trace;                            ///< Each command, if set.
 };
 
-/// The options that say where files are, which every program takes.
-std::vector<Flag> location_flags();
 void apply_locations(const CommandLine& line, Settings& settings);
 
 /// A number of seconds, perhaps with a fraction. Throws Error, naming `option`.

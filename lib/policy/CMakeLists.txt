@@ -70,11 +70,3 @@ add_library(policy STATIC
   reports/tuning_text.cpp
 )
 target_link_libraries(policy PUBLIC support PRIVATE Boost::boost deps::xml nlohmann_json::nlohmann_json)
-
-# Only the command line reaches the disks.
-add_library(policy_cli STATIC cli/failcount.cpp cli/program.cpp cli/questions.cpp cli/request.cpp cli/storage.cpp)
-target_link_libraries(policy_cli PUBLIC policy host)
-
-sharedroot_program(recovery_plan cli/main.cpp)
-target_link_libraries(recovery_plan PRIVATE policy_cli)
-install(TARGETS recovery_plan)

@@ -4,8 +4,8 @@ sharedroot_unit_test(policy_test
   LIBRARIES policy)
 
 sharedroot_unit_test(questions_test
-  SOURCES explanation_test.cpp storage_test.cpp ../programs/cluster_fixture.cpp
-  LIBRARIES policy_cli agent reserve sim)
+  SOURCES explanation_test.cpp
+  LIBRARIES planner)
 
 find_program(PYTHON python3)
 if(PYTHON)

@@ -20,7 +20,7 @@ Node::Node(int number, const std::string& shared_files) : number_(number) {
                  {"sysroot", files.root()}};
 }
 
-Ran Node::launch(const host::Invocation& invocation) {
+Ran Node::launch(const cli::Invocation& invocation) {
     ran_ = {};
     ran_.status = (invocation.name == "scsi_reserve" ? reserve::run : agent::run)(invocation, *this);
     return ran_;
@@ -28,7 +28,7 @@ Ran Node::launch(const host::Invocation& invocation) {
 
 Ran Node::run(const std::string& command) {
     const auto words = split(command);
-    host::Invocation invocation{std::string(words.front()), {words.begin() + 1, words.end()}};
+    cli::Invocation invocation{std::string(words.front()), {words.begin() + 1, words.end()}};
     for (const auto& [name, value] : locations)
         if (command.find("--" + name) == std::string::npos)
             invocation.arguments.push_back("--" + name + '=' + value);

@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "host/machine.h"
+#include "cli/machine.h"
 #include "sim/sysfs.h"
 #include "sim/transport.h"
 
@@ -36,7 +36,7 @@ MATCHER_P(FailsWith, text, "") {
 }
 
 /// One node: its own /sys, /dev and state, and its wires to the array. It runs the programs whole.
-class Node : public host::Machine {
+class Node : public cli::Machine {
 public:
     Node(int number, const std::string& shared_files);
 
@@ -67,7 +67,7 @@ public:
     std::vector<std::pair<std::string, std::string>> locations;
 
 private:
-    Ran launch(const host::Invocation& invocation);
+    Ran launch(const cli::Invocation& invocation);
 
     scsi::Transport& transport() override { return array; }
     void out(std::string_view text) override { ran_.out += text; }

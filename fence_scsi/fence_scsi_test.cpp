@@ -20,7 +20,7 @@ std::vector<Flag> test_flags() {
         {"debug", 'd', "", "No effect"},
         {"verbose", 'v', "", "No effect"},
         {"help", 'h', "", "Show this help and exit"}};
-    for (const Flag& flag : host::location_flags()) flags.push_back(flag);
+    for (const Flag& flag : cli::location_flags()) flags.push_back(flag);
     return flags;
 }
 
@@ -73,7 +73,7 @@ std::vector<bool> test_disks(scsi::Dispatcher& io, const scsi::Luns& luns) {
 
 }  // namespace
 
-int run_device_test(const host::Invocation& invocation, host::Machine& machine) {
+int run_device_test(const cli::Invocation& invocation, cli::Machine& machine) {
     const CommandLine line = parse_command_line(invocation.arguments, test_flags());
     if (line.has("help")) {
         machine.out("Usage: fence_scsi_test -c | -s | -t fence|nodes\n\n" + describe_flags(test_flags()));

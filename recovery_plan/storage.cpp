@@ -3,10 +3,10 @@
 
 #include "host/targets.h"
 #include "host/victim.h"
-#include "policy/cli/request.h"
+#include "request.h"
 #include "support/text.h"
 
-namespace sharedroot::policy::cli {
+namespace sharedroot::policy::program {
 namespace {
 
 host::Settings settings_for(const Request& request, const Cluster& cluster) {
@@ -63,4 +63,4 @@ StorageFindings check_storage(const Request& request, const Cluster& cluster) {
     return findings;
 }
 
-}  // namespace sharedroot::policy::cli
+}  // namespace sharedroot::policy::program

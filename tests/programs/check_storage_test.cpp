@@ -1,5 +1,5 @@
-#include "policy/cli/program.h"
-#include "programs/cluster_fixture.h"
+#include "cluster_fixture.h"
+#include "recovery_plan/program.h"
 
 namespace sharedroot::test {
 namespace {
@@ -9,7 +9,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 /// A node whose output is kept here, since the node only launches the fencing programs.
-struct Console : host::Machine {
+struct Console : cli::Machine {
     explicit Console(Node& host) : node(host) {}
 
     scsi::Transport& transport() override { return node.array; }
@@ -47,11 +47,11 @@ protected:
             formatted("<cib have_quorum='1'><configuration><nodes>{}</nodes><resources><primitive id='db'/>"
                       "</resources></configuration><status>{}</status></cib>",
                       nodes, status));
-        host::Invocation invocation{"recovery_plan", {"plan", cib, "--lose=node1", "--check-storage"}};
+        cli::Invocation invocation{"recovery_plan", {"plan", cib, "--lose=node1", "--check-storage"}};
         for (const auto& [name, value] : b.locations)
             invocation.arguments.push_back("--" + name + '=' + value);
         Console console(b);
-        EXPECT_EQ(policy::cli::run(invocation, console), 0) << console.text;
+        EXPECT_EQ(policy::program::run(invocation, console), 0) << console.text;
         return console.text;
     }
 };

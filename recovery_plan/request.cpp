@@ -1,4 +1,4 @@
-#include "policy/cli/request.h"
+#include "request.h"
 
 #include <unistd.h>
 
@@ -8,7 +8,7 @@
 #include "support/file.h"
 #include "support/text.h"
 
-namespace sharedroot::policy::cli {
+namespace sharedroot::policy::program {
 namespace {
 
 ReadOptions read_options(const Request& request) {
@@ -74,4 +74,4 @@ void Request::warn(const std::vector<std::string>& warnings) const {
     for (const std::string& warning : warnings) complain("warning: " + warning);
 }
 
-}  // namespace sharedroot::policy::cli
+}  // namespace sharedroot::policy::program

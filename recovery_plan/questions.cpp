@@ -1,12 +1,12 @@
 #include <unistd.h>
 
-#include "policy/cli/request.h"
 #include "policy/questions/names.h"
 #include "policy/reports/answers.h"
 #include "policy/reports/reports.h"
+#include "request.h"
 #include "support/error.h"
 
-namespace sharedroot::policy::cli {
+namespace sharedroot::policy::program {
 namespace {
 
 template <class... Answer>
@@ -19,7 +19,7 @@ int subject_of(const Request& request, const Cluster& cluster) {
 }
 
 /// Redraws one line on each whole percent, and wipes it at the end.
-void show_progress(host::Machine& machine, std::size_t done, std::size_t total) {
+void show_progress(cli::Machine& machine, std::size_t done, std::size_t total) {
     if (done == total)
         machine.err("\r\033[K");
     else if (done == 1 || 100 * done / total != 100 * (done - 1) / total)
@@ -110,4 +110,4 @@ int run_tune(const Request& request) {
     return 0;
 }
 
-}  // namespace sharedroot::policy::cli
+}  // namespace sharedroot::policy::program

@@ -1,4 +1,4 @@
-#include "host/real_machine.h"
+#include "cli/real_machine.h"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -19,7 +19,7 @@
 #include "support/format.h"
 #include "support/text.h"
 
-namespace sharedroot::host {
+namespace sharedroot::cli {
 namespace {
 
 constexpr std::size_t longest_log_line = 960;  // The kernel refuses more.
@@ -153,4 +153,4 @@ void run_on_this_machine(Program program, int argc, char** argv, scsi::Children 
     _exit(status == 0 && machine.lost_output() ? 1 : status);
 }
 
-}  // namespace sharedroot::host
+}  // namespace sharedroot::cli

@@ -6,7 +6,7 @@
 #include "cluster/freeze_guard.h"
 #include "scsi/transport.h"
 
-namespace sharedroot::host {
+namespace sharedroot::cli {
 
 /// What a program uses of the world apart from files. Tests supply their own.
 struct Machine {
@@ -41,4 +41,4 @@ struct Invocation {
 
 using Program = int (*)(const Invocation&, Machine&);
 
-}  // namespace sharedroot::host
+}  // namespace sharedroot::cli

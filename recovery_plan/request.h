@@ -1,16 +1,16 @@
 #pragma once
 
-#include "host/machine.h"
+#include "cli/machine.h"
 #include "policy/questions/storage.h"
 #include "policy/questions/what_if.h"
 #include "support/command_line.h"
 
-namespace sharedroot::policy::cli {
+namespace sharedroot::policy::program {
 
 /// One command line, checked against its command, and the way to the user.
 struct Request {
     const CommandLine& line;
-    host::Machine& machine;
+    cli::Machine& machine;
 
     const std::string& file() const { return line.words.at(1); }
     std::string value(std::string_view flag, const std::string& fallback = "") const;
@@ -43,4 +43,4 @@ int run_failcount(const Request& request);
 /// Reads the LUNs, and changes nothing. Whatever cannot be found out counts as access.
 StorageFindings check_storage(const Request& request, const Cluster& cluster);
 
-}  // namespace sharedroot::policy::cli
+}  // namespace sharedroot::policy::program

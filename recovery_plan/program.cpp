@@ -1,11 +1,11 @@
-#include "policy/cli/program.h"
+#include "program.h"
 
-#include "host/settings.h"
-#include "policy/cli/request.h"
+#include "cli/locations.h"
+#include "request.h"
 #include "support/error.h"
 #include "support/text.h"
 
-namespace sharedroot::policy::cli {
+namespace sharedroot::policy::program {
 namespace {
 
 struct Command {
@@ -34,7 +34,7 @@ std::vector<Flag> common_flags() {
 std::vector<Flag> plan_flags() {
     std::vector<Flag> flags{{"check-storage", 0, "", "read the LUNs to see which nodes are fenced"},
                             {"devices", 0, "LIST", "read these LUNs, not the configured ones"}};
-    for (Flag& flag : host::location_flags()) flags.push_back(std::move(flag));
+    for (Flag& flag : cli::location_flags()) flags.push_back(std::move(flag));
     return flags;
 }
 
@@ -134,7 +134,7 @@ int dispatch(const Request& request, const std::vector<Command>& commands) {
 
 }  // namespace
 
-int run(const host::Invocation& invocation, host::Machine& machine) {
+int run(const cli::Invocation& invocation, cli::Machine& machine) {
     CommandLine line;
     const Request request{line, machine};
     try {
@@ -150,4 +150,4 @@ int run(const host::Invocation& invocation, host::Machine& machine) {
     }
 }
 
-}  // namespace sharedroot::policy::cli
+}  // namespace sharedroot::policy::program

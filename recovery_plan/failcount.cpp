@@ -1,12 +1,12 @@
 #include <sys/utsname.h>
 
-#include "policy/cli/request.h"
 #include "policy/editing/saved_file.h"
 #include "policy/reports/answers.h"
+#include "request.h"
 #include "support/error.h"
 #include "support/text.h"
 
-namespace sharedroot::policy::cli {
+namespace sharedroot::policy::program {
 namespace {
 
 /// The last value given under any of a flag's names.
@@ -80,4 +80,4 @@ int run_failcount(const Request& request) {
     return 0;
 }
 
-}  // namespace sharedroot::policy::cli
+}  // namespace sharedroot::policy::program

@@ -1,0 +1,7 @@
+#include "cli/real_machine.h"
+#include "program.h"
+
+int main(int argc, char** argv) {
+    using namespace sharedroot;
+    cli::run_on_this_machine(policy::program::run, argc, argv, scsi::Children::allowed);
+}
