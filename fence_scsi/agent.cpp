@@ -1,12 +1,21 @@
 #include "agent.h"
 
 #include "actions.h"
+#include "cli/locations.h"
 #include "metadata.h"
 #include "options.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace sharedroot::agent {
 namespace {
+
+std::string names_of(const std::vector<membership::Victim>& victims) {
+    std::vector<std::string> names;
+    names.reserve(victims.size());
+    for (const auto& [name, key] : victims) names.push_back(name.empty() ? "key " + hex(*key) : name);
+    return joined(names);
+}
 
 int answer(const cli::Invocation& invocation, cli::Machine& machine, Reporter& report) {
     const bool from_stdin = invocation.arguments.empty();
@@ -27,26 +36,24 @@ int answer(const cli::Invocation& invocation, cli::Machine& machine, Reporter& r
         return 0;
     }
 
-    host::Settings settings{.as_fence_mpath = invocation.name == "fence_mpath"};
-    apply_locations(line, settings);
+    const membership::Locations locations = cli::locations_of(line);
     const bool fence_may_be_pending = action != Action::on;
-    const auto guard = fence_may_be_pending ? settings.guard : cluster::FreezeGuard();
+    const auto guard = fence_may_be_pending ? locations.guard : FreezeGuard();
     machine.never_block(guard);
-    report.configure(line, guard, settings);
+    report.configure(line, guard);
     for (const std::string& warning : warnings) report.warning(warning);
 
-    const Request request = parse_request(line, settings);
+    const Request request = parse_request(line, invocation.name, locations);
     if (action == Action::validate) return 0;
+    const bool dry_run = request.settings.dry_run;
     try {
-        const int status = perform(request, settings, machine, report);
-        if (settings.dry_run && from_stdin && action == Action::off) fail("a dry run fences nothing");
+        const int status = perform(request, machine, report);
+        if (dry_run && from_stdin && action == Action::off) fail("a dry run fences nothing");
         return status;
     } catch (const Error& error) {
-        const KeySet keys(request.keys.begin(), request.keys.end());
-        if (action == Action::off && !settings.dry_run)
-            machine.log(settings.sysroot,
-                        formatted("failed to fence {}: {}",
-                                  keys.empty() ? joined(request.nodes) : "key " + hex(keys), error.what()));
+        if (action == Action::off && !dry_run)
+            machine.log(locations.sysroot,
+                        formatted("failed to fence {}: {}", names_of(request.victims), error.what()));
         throw;
     }
 }

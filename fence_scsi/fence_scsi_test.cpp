@@ -2,9 +2,11 @@
 #include <algorithm>
 
 #include "agent.h"
+#include "cli/locations.h"
 #include "cluster/cluster_conf.h"
+#include "devices/reservation_devices.h"
 #include "fencing/registration.h"
-#include "host/targets.h"
+#include "membership/reading.h"
 #include "support/text.h"
 
 namespace sharedroot::agent {
@@ -24,8 +26,8 @@ std::vector<Flag> test_flags() {
     return flags;
 }
 
-void test_configuration(const std::string& what, const host::Settings& settings) {
-    const std::string file = settings.inputs.cluster_conf.value_or(cluster::default_cluster_conf);
+void test_configuration(const std::string& what, const membership::Settings& settings) {
+    const std::string file = settings.locations.files.cluster_conf.value_or(cluster::default_cluster_conf);
     if (what != "fence" && what != "nodes") fail("-t takes 'fence' or 'nodes', not '{}'", what);
     const std::string text = read_file(file, cluster::max_file_size);
     if (what == "fence") {
@@ -37,12 +39,14 @@ void test_configuration(const std::string& what, const host::Settings& settings)
 }
 
 /// Each as a LUN of its own, since each path is to be tested.
-scsi::Luns disks_to_test(host::Host& host, bool only_clustered) {
-    devices::Inventory& inventory = host.inventory();
+scsi::Luns disks_to_test(membership::Context& context, bool only_clustered) {
+    devices::Inventory inventory(context.settings.locations.sysroot, context.io);
     std::vector<const devices::BlockDevice*> disks = inventory.tree().scsi_disks();
     if (only_clustered) {
+        const auto facts = read_facts(context, membership::Root::usable, membership::Luns::none);
+        facts.configuration_fault.throw_if_any();
         const auto chosen =
-            select(devices::clustered_groups(host.configuration().sysconfig), {}, inventory, host.io())
+            select(devices::clustered_groups(facts.configuration.sysconfig), {}, inventory, context.io)
                 .chosen;
         std::erase_if(disks, [&](auto* disk) { return !chosen.contains(inventory.wwid_of(*disk)); });
     }
@@ -79,18 +83,17 @@ int run_device_test(const cli::Invocation& invocation, cli::Machine& machine) {
         machine.out("Usage: fence_scsi_test -c | -s | -t fence|nodes\n\n" + describe_flags(test_flags()));
         return 0;
     }
-    host::Settings settings;
-    apply_locations(line, settings);
+    const membership::Settings settings{.locations = cli::locations_of(line)};
     if (line.has("test")) {
         test_configuration(*line.find("test"), settings);
         return 0;
     }
     if (!line.has("clustered") && !line.has("scsi")) fail("choose -c, -s or -t; see --help");
 
-    host::Host host(settings, machine.transport());
-    const scsi::Luns luns = disks_to_test(host, line.has("clustered"));
+    membership::Context context(settings, machine, {});
+    const scsi::Luns luns = disks_to_test(context, line.has("clustered"));
     if (luns.empty()) fail("No devices found");
-    const std::vector<bool> passed = test_disks(host.io(), luns);
+    const std::vector<bool> passed = test_disks(context.io, luns);
     const std::string rule(37, '-');
     std::string text = "Attempted to register with devices:\n" + rule + '\n';
     for (std::size_t i = 0; i < luns.size(); ++i)

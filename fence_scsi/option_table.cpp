@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "host/settings.h"
+#include "cli/locations.h"
 #include "options.h"
 
 namespace sharedroot::agent {
@@ -33,7 +33,7 @@ std::vector<Option> make_table() {
          "port",
          true},
         hidden({{"nodename", 0, "NODE", "The node to act on; it overrides plug"}, string, "", "node"}),
-        {{"key", 'k', "HEX", "The key to act on; it overrides the node's"}},
+        {{"key", 'k', "HEX", "The key to act on; beside a node's name, that node's other keys go too"}},
         {{"devices", 'd', "LIST", "Paths, patterns or LVM filters, separated by commas or blanks"}},
         {{"aptpl", 'a', "", "Keep registrations through the array's power cycles; aptpl=0 turns it off"},
          boolean,

@@ -20,23 +20,28 @@ bool is_set(const CommandLine& line, std::string_view name) {
     return value && !value->empty() && *value != "0";
 }
 
-void Reporter::configure(const CommandLine& line, const cluster::FreezeGuard& guard,
-                         host::Settings& settings) {
+void Reporter::configure(const CommandLine& line, const FreezeGuard& guard) {
     quiet_ = is_set(line, "quiet") || is_set(line, "suppress-errors");
     verbose_ = is_set(line, "verbose") || is_set(line, "verbose-level");
     logfile_ = open_file(line.find("logfile"), O_TRUNC, guard);
     debug_file_ = open_file(line.find("debug-file"), 0, guard);
-    settings.warn = [this](const std::string& text) { warning(text); };
-    settings.log = [this, sysroot = settings.sysroot](const std::string& text) {
+}
+
+membership::Log Reporter::log(const Sysroot& sysroot) {
+    membership::Log sinks;
+    sinks.warn = [this](const std::string& text) { warning(text); };
+    sinks.note = [this](const std::string& text) { notes_.push_back("Note: " + text); };
+    sinks.change = [this, sysroot](const std::string& text) {
         machine_.log(sysroot, text);
         if (!verbose_) write_line(logfile_, text);
         trace(text);
     };
-    if (verbose_ || debug_file_) settings.trace = [this](const std::string& text) { trace(text); };
+    if (verbose_ || debug_file_) sinks.trace = [this](const std::string& text) { trace(text); };
+    return sinks;
 }
 
 /// A log that cannot be written never stops a fence.
-Descriptor Reporter::open_file(const std::string* path, int mode, const cluster::FreezeGuard& guard) {
+Descriptor Reporter::open_file(const std::string* path, int mode, const FreezeGuard& guard) {
     if (!path || path->empty()) return Descriptor();
     if (!guard.may_touch(*path)) {
         warning(*path + ": not written, since it is on a cluster file system");
@@ -48,7 +53,10 @@ Descriptor Reporter::open_file(const std::string* path, int mode, const cluster:
 }
 
 void Reporter::result(const std::string& line) {
-    if (!write_line(logfile_, line)) machine_.out(printable(line) + '\n');
+    // Scripts read the first line.
+    notes_.insert(notes_.begin(), line);
+    for (const std::string& each : std::exchange(notes_, {}))
+        if (!write_line(logfile_, each)) machine_.out(printable(each) + '\n');
 }
 
 void Reporter::complain(const std::string& line) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/machine.h"
-#include "host/settings.h"
+#include "support/command_line.h"
 #include "support/file.h"
 
 namespace sharedroot::agent {
@@ -11,8 +11,11 @@ class Reporter {
 public:
     explicit Reporter(cli::Machine& machine) : machine_(machine) {}
 
-    /// Takes over the sinks of `settings`. Files that `guard` forbids are left alone.
-    void configure(const CommandLine& line, const cluster::FreezeGuard& guard, host::Settings& settings);
+    /// Files that `guard` forbids are left alone.
+    void configure(const CommandLine& line, const FreezeGuard& guard);
+
+    /// For the core library to report through.
+    membership::Log log(const Sysroot& sysroot);
 
     void result(const std::string& line);
     void warning(const std::string& line) { complain("Warning: " + line); }
@@ -21,10 +24,11 @@ public:
 private:
     void complain(const std::string& line);
     void trace(const std::string& line);
-    Descriptor open_file(const std::string* path, int mode, const cluster::FreezeGuard& guard);
+    Descriptor open_file(const std::string* path, int mode, const FreezeGuard& guard);
 
     cli::Machine& machine_;
     Descriptor logfile_, debug_file_;
+    std::vector<std::string> notes_;  ///< To follow the next result.
     bool quiet_ = false, verbose_ = false;
 };
 

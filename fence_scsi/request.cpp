@@ -2,21 +2,18 @@
 
 #include <map>
 
+#include "cli/seconds.h"
 #include "devices/entry.h"
 #include "reporter.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace sharedroot::agent {
 namespace {
 
-std::optional<std::string> given(const CommandLine& line, std::string_view name) {
-    const std::string* value = line.find(name);
-    return value && !trimmed(*value).empty() ? std::optional(std::string(trimmed(*value))) : std::nullopt;
-}
-
-scsi::Duration seconds(const CommandLine& line, std::string_view name) {
-    const auto text = given(line, name);
-    return text ? host::parse_seconds(*text, name) : scsi::Duration{};
+Duration seconds(const CommandLine& line, std::string_view name) {
+    const auto text = line.given(name);
+    return text ? cli::parse_seconds(*text, name) : Duration{};
 }
 
 void check_devices(const std::string& list, Action action) {
@@ -27,34 +24,32 @@ void check_devices(const std::string& list, Action action) {
         for (const devices::Entry& entry : entries) compile(entry);
 }
 
-void read_subjects(const CommandLine& line, bool as_fence_mpath, Request& request) {
-    if (const std::string* key = line.find("key")) request.keys = {parse_key(*key)};
+/// To fence_mpath the plug is a key, and the node's name comes beside it.
+std::vector<membership::Victim> victims_of(const CommandLine& line, Action action, bool as_fence_mpath) {
+    const std::string* key = line.find("key");
     // The node that validate-all is given is a dummy.
-    if (request.action == Action::validate || request.action == Action::monitor) return;
-    auto subjects = as_fence_mpath ? std::nullopt : given(line, "nodename");
-    if (!subjects) subjects = given(line, "plug");
-    if (!request.keys.empty()) {
-        if (!as_fence_mpath) request.overridden_node = subjects.value_or("");
-        return;
-    }
-    if (!subjects && request.action == Action::on && !as_fence_mpath) subjects = given(line, "local-node");
-    const std::string list = subjects.value_or("");
-    for (const auto subject : split(list, given(line, "plug-separator").value_or(","))) {
-        if (as_fence_mpath)
-            request.keys.push_back(parse_key(subject));
-        else
-            request.nodes.emplace_back(trimmed(subject));
-    }
-    if (request.keys.empty() && request.nodes.empty())
+    if (action == Action::validate || action == Action::monitor)
+        return key ? std::vector{membership::Victim{.key = parse_key(*key)}}
+                   : std::vector<membership::Victim>{};
+    const std::string name = line.given("nodename").value_or(""), plug = line.given("plug").value_or("");
+    if (key) return {{name.empty() && !as_fence_mpath ? plug : name, parse_key(*key)}};
+
+    std::string list = as_fence_mpath || name.empty() ? plug : name;
+    if (list.empty() && action == Action::on && !as_fence_mpath) list = line.given("local-node").value_or("");
+    std::vector<membership::Victim> victims;
+    for (const auto subject : split(list, line.given("plug-separator").value_or(",")))
+        victims.push_back(as_fence_mpath ? membership::Victim{name, parse_key(subject)}
+                                         : membership::Victim{std::string(trimmed(subject))});
+    if (victims.empty())
         fail("{} is required", as_fence_mpath ? "a key, as plug or key," : "nodename or key");
-    if (request.action == Action::on && request.keys.size() + request.nodes.size() > 1)
+    if (action == Action::on && victims.size() > 1)
         fail("on registers this node alone, so it takes one node or key");
+    return victims;
 }
 
 }  // namespace
 
 Action action_of(const CommandLine& line) {
-    if (is_set(line, "unfence")) return Action::on;
     const std::map<std::string, Action> actions = {{"on", Action::on},
                                                    {"enable", Action::on},
                                                    {"off", Action::off},
@@ -65,27 +60,38 @@ Action action_of(const CommandLine& line) {
                                                    {"meta-data", Action::metadata},
                                                    {"manpage", Action::metadata},
                                                    {"validate-all", Action::validate}};
-    const std::string word = line.has("action") ? lower_case(trimmed(*line.find("action"))) : "off";
+    const bool unfence = is_set(line, "unfence");
+    const std::string word = line.has("action") ? lower_case(trimmed(*line.find("action")))
+                             : unfence          ? "on"
+                                                : "off";
     if (!actions.contains(word)) fail("Unrecognised action '{}'", word);
+    if (unfence && actions.at(word) != Action::on)
+        fail("unfence and action '{}' ask for two different things", word);
     return actions.at(word);
 }
 
-Request parse_request(const CommandLine& line, host::Settings& settings) {
-    Request request{.action = action_of(line)};
-    settings.devices = given(line, "devices");
+Request parse_request(const CommandLine& line, const std::string& agent_name,
+                      membership::Locations locations) {
+    Request request{action_of(line),
+                    {.locations = std::move(locations), .as_fence_mpath = agent_name == "fence_mpath"}};
+    membership::Settings& settings = request.settings;
+    settings.devices = line.given("devices");
     if (settings.devices) check_devices(*settings.devices, request.action);
-    settings.called_by_fenced = line.has("agent");
-    settings.inputs.node = given(line, "local-node");
-    settings.mpath_store = given(line, "store-path");
+    settings.caller = line.has("agent") ? membership::Caller::fenced : membership::Caller::cluster_manager;
+    settings.local_node = line.given("local-node");
     settings.dry_run = is_set(line, "dry-run");
-    if (given(line, "aptpl")) settings.aptpl = is_set(line, "aptpl");
-    if (const auto scheme = given(line, "key-value"))
-        settings.inputs.key_value = cluster::parse_key_value(*scheme);
+    if (line.given("aptpl")) settings.aptpl = is_set(line, "aptpl");
+    if (const auto scheme = line.given("key-value")) settings.key_value = cluster::parse_key_value(*scheme);
     // To the Python agent 0 means "never", but a cluster needs an answer.
     if (const auto timeout = seconds(line, "power-timeout"); timeout.count() > 0) settings.timeout = timeout;
     request.delay = seconds(line, "delay");
     request.power_wait = seconds(line, "power-wait");
-    read_subjects(line, settings.as_fence_mpath, request);
+    request.victims = victims_of(line, request.action, settings.as_fence_mpath);
+    if (request.action == Action::on) {
+        const membership::Victim& us = request.victims.front();
+        settings.own_key = us.key;
+        if (!us.name.empty()) settings.unfenced_node = us.name;
+    }
     return request;
 }
 

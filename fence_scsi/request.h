@@ -1,6 +1,7 @@
 #pragma once
 
-#include "host/settings.h"
+#include "membership/scope.h"
+#include "support/command_line.h"
 
 namespace sharedroot::agent {
 
@@ -9,16 +10,16 @@ enum class Action { on, off, status, monitor, metadata, validate };
 /// One call of the agent, checked and in our own terms.
 struct Request {
     Action action = Action::off;
-    std::vector<std::string> nodes;  ///< Whom to act on, unless `keys` says so.
-    std::vector<Key> keys;
-    std::string overridden_node;  ///< Named beside a key.
-    scsi::Duration delay{}, power_wait{};
+    membership::Settings settings;
+    std::vector<membership::Victim> victims;  ///< Whom to act on.
+    Duration delay{}, power_wait{};
 };
 
-/// Throws Error for an action that we do not have.
+/// Throws Error for an action that we do not have, and for two at once.
 Action action_of(const CommandLine& line);
 
-/// Fills in `settings` too. Throws Error on any value that makes no sense.
-Request parse_request(const CommandLine& line, host::Settings& settings);
+/// Throws Error on any value that makes no sense.
+Request parse_request(const CommandLine& line, const std::string& agent_name,
+                      membership::Locations locations);
 
 }  // namespace sharedroot::agent

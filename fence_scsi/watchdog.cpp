@@ -1,6 +1,8 @@
 // fence_scsi_check and fence_scsi_check_hardreboot, for watchdog(8): has this node been fenced?
 #include "agent.h"
-#include "host/targets.h"
+#include "cli/locations.h"
+#include "cli/seconds.h"
+#include "membership/status.h"
 #include "reporter.h"
 #include "support/text.h"
 
@@ -13,7 +15,7 @@ constexpr int exit_fenced = 2;
 
 struct Tuning {
     unsigned retries = 0;
-    scsi::Duration retry_sleep = 1s, timeout = 5s;
+    Duration retry_sleep = 1s, timeout = 5s;
     bool verbose = false, quiet = false;
 };
 
@@ -23,14 +25,14 @@ void apply_setting(Tuning& tuning, const std::string& name, const std::string& v
         if (!retries) fail("retry must be a number, not '{}'", value);
         tuning.retries = *retries;
     }
-    if (name == "retry-sleep") tuning.retry_sleep = host::parse_seconds(value, name);
-    if (name == "--power-timeout" && value != "0") tuning.timeout = host::parse_seconds(value, name);
+    if (name == "retry-sleep") tuning.retry_sleep = cli::parse_seconds(value, name);
+    if (name == "--power-timeout" && value != "0") tuning.timeout = cli::parse_seconds(value, name);
     if (name == "verbose") tuning.verbose = parse_boolean(value).value_or(false);
     if (name == "--suppress-errors") tuning.quiet = true;
 }
 
 /// A slip in these files is warned of: failing would reboot a healthy node.
-Tuning read_tuning(const Sysroot& sysroot, const cluster::FreezeGuard& guard, Reporter& report) {
+Tuning read_tuning(const Sysroot& sysroot, const FreezeGuard& guard, Reporter& report) {
     Tuning tuning;
     for (const char* name : {"/etc/sysconfig/watchdog", "/etc/sysconfig/stonith"}) {
         if (!guard.may_touch(sysroot.outside(name))) continue;
@@ -45,20 +47,6 @@ Tuning read_tuning(const Sysroot& sysroot, const cluster::FreezeGuard& guard, Re
         }
     }
     return tuning;
-}
-
-/// Throws unless every LUN that this boot has joined lists our key.
-void check_once(const host::Settings& settings, cli::Machine& machine) {
-    host::Host host(settings, machine.transport());
-    host.expect_frozen_root();
-    // A stop in progress has unregistered, but not yet said so in the record.
-    const Descriptor lock = host.store().lock_membership(state::Store::Role::fence, host.io().time_left());
-    host.tolerate_damaged_record();
-    if (!host.record().key && !host.stock_state()) return;
-    const host::Targets targets = recorded_luns(host);
-    const fencing::Survey states = fencing::survey(host.io(), targets.list());
-    fencing::require_readable(states);
-    missing_key(states, host.own_keys().front()).raise();
 }
 
 }  // namespace
@@ -77,24 +65,25 @@ int run_watchdog_check(const cli::Invocation& invocation, cli::Machine& machine)
                               invocation.name, describe_flags(flags)));
         return 0;
     }
-    host::Settings settings;
-    apply_locations(line, settings);
-    const cluster::FreezeGuard& guard = settings.guard;
+    membership::Settings settings{.locations = cli::locations_of(line)};
+    const FreezeGuard& guard = settings.locations.guard;
     machine.never_block(guard);
     Reporter report(machine);
-    const Tuning tuning = read_tuning(settings.sysroot, guard, report);
+    const Tuning tuning = read_tuning(settings.locations.sysroot, guard, report);
     line.flags = {{"verbose", tuning.verbose ? "1" : "0"}, {"quiet", tuning.quiet ? "1" : "0"}};
-    report.configure(line, guard, settings);
+    report.configure(line, guard);
+    const membership::Log log = report.log(settings.locations.sysroot);
     settings.timeout = tuning.timeout;
 
     for (unsigned attempt = 0;; ++attempt) {
         try {
-            check_once(settings, machine);
+            membership::Context context(settings, machine, log);
+            require_still_registered(context);
             return 0;
         } catch (const Error& error) {
             report.failure(error.what());
             if (attempt == tuning.retries) {
-                settings.log(formatted("this node has lost its storage: {}", error.what()));
+                log.change(formatted("this node has lost its storage: {}", error.what()));
                 break;
             }
         }

@@ -4,10 +4,6 @@
 
 namespace sharedroot::reserve {
 
-/// StartMode::boot while nothing shared is mounted. After that a fence protects the file system from this
-/// node's stale locks and caches, so it is StartMode::careful.
-host::StartMode mode_at_boot(const Call& call);
-
 /// One attempt of an initrd, which cannot block: it has yet to log in to the storage itself.
 /// Exits 75 (EX_TEMPFAIL) while it is worth calling again.
 Report boot(const Call& call);

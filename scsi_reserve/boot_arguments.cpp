@@ -2,7 +2,9 @@
 
 #include <map>
 
+#include "cli/seconds.h"
 #include "devices/entry.h"
+#include "support/error.h"
 #include "support/file.h"
 #include "support/text.h"
 
@@ -65,7 +67,7 @@ BootArguments read_boot_arguments(const Sysroot& sysroot) {
             if (devices::parse_entries({value, name}).empty()) fail("{} names no device", name);
             arguments.devices = value;
         } else if (suffix == ".wait") {
-            arguments.wait = host::parse_seconds(value, name);
+            arguments.wait = cli::parse_seconds(value, name);
         } else {
             arguments.warnings.push_back("unknown kernel argument " + name);
         }

@@ -1,6 +1,11 @@
 #pragma once
 
-#include "host/settings.h"
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/clock.h"
+#include "support/sysroot.h"
 
 namespace sharedroot::reserve {
 
@@ -8,7 +13,7 @@ namespace sharedroot::reserve {
 struct BootArguments {
     bool enabled = true;
     std::optional<std::string> node, devices;
-    scsi::Duration wait = std::chrono::seconds(180);
+    Duration wait = std::chrono::seconds(180);
     std::vector<std::string> warnings;
 };
 

@@ -1,109 +1,130 @@
 #include "commands.h"
 
 #include "boot.h"
-#include "host/off.h"
-#include "host/stop.h"
+#include "cli/seconds.h"
+#include "membership/off.h"
+#include "membership/reading.h"
+#include "membership/stop.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace sharedroot::reserve {
 namespace {
 
+using membership::Context;
+
 Report start(const Call& call) {
     constexpr std::chrono::milliseconds poll_interval{500};
-    scsi::Transport& clock = call.machine.transport();
+    Clock& clock = call.machine.transport();
     const std::string* wait = call.line.find("wait");
-    const scsi::Time give_up = clock.now() + (wait ? host::parse_seconds(*wait, "--wait") : scsi::Duration{});
+    const Time give_up = clock.now() + (wait ? cli::parse_seconds(*wait, "--wait") : Duration{});
     for (std::string awaited;; clock.sleep(poll_interval)) {
+        std::string obstacle;
         try {
-            const auto mode = call.line.has("force")  ? host::StartMode::unfence
-                              : call.line.has("boot") ? mode_at_boot(call)
-                                                      : host::StartMode::careful;
-            host::Host host = call.host();
-            return started(host::start(host, mode), call);
+            const membership::Started result = start_once(call, call.line.has("boot"));
+            if (result.waiting.empty() || clock.now() >= give_up) return started(result, call);
+            obstacle = result.waiting;
         } catch (const NotYet& error) {
             if (clock.now() >= give_up) throw;
-            if (awaited != error.what()) call.settings.warn("waiting: " + (awaited = error.what()));
+            obstacle = error.what();
         }
+        if (awaited != obstacle) call.log.warn("waiting: " + (awaited = obstacle));
     }
 }
 
 Report add_path(const Call& call) {
-    host::Host host = call.host();
-    if (const auto result = host::add_path(host, call.operand())) return started(*result, call);
-    const char* why = host.record().key ? "it is not one of the reserved LUNs" : "this node has not started";
-    return messages({formatted("{}: nothing to do: {}", call.operand(), why)}, call.json());
+    Context context = call.context();
+    const membership::AddedPath result = membership::add_path(context, call.operand());
+    if (result.started) return started(*result.started, call);
+    return messages({formatted("{}: nothing to do: {}", call.operand(), result.why_not)}, call.json());
 }
 
 Report evict(const Call& call) {
-    host::Host host = call.host();
-    const Key key = parse_key(call.operand());
-    const auto* configuration = host.configuration_if_usable();
-    const cluster::Node* owner =
-        configuration && configuration->cluster ? owner_of(*configuration->cluster, key) : nullptr;
-    if (owner && owner != configuration->find_local() && !call.line.has("force"))
-        fail("key {} is {}'s, so removing it fences that node; use fence_scsi, or add --force", hex(key),
-             owner->name);
-    const host::FenceOutcome outcome = fence_off(host, victim_with_key(host, key));
+    using membership::Members;
+    const Key key = parse_listed_key(call.operand());
+    if (key == Key{}) fail("key cannot be 0");
+    Context context = call.context();
+    const auto outcome =
+        membership::evict(context, key, call.line.has("force") ? Members::evicted : Members::spared);
     if (!outcome.plan.empty()) return messages(outcome.plan, call.json());
     return messages(
         {formatted("key {} {}", hex(key), outcome.changed ? "is removed from every LUN" : "is on no LUN")},
         call.json());
 }
 
+void ask_before_clearing(const Call& call, const fencing::LunList& luns) {
+    for (const scsi::Lun* lun : luns) call.machine.err(printable(lun->label()) + '\n');
+    call.machine.err(
+        "This removes every key and reservation from these LUNs, so fenced nodes can write again.\n"
+        "Type yes to go on: ");
+    const std::string answer = lower_case(trimmed(call.machine.read_line()));
+    if (answer != "yes" && answer != "y") fail("not confirmed, so nothing was changed; --force does not ask");
+}
+
 Report clear(const Call& call) {
-    host::Targets targets;
-    {
-        host::Host host = call.host();
-        host.tolerate_damaged_record();
-        targets = luns_in_scope(host);
-    }
-    if (!call.line.has("force") && !call.settings.dry_run) {
-        for (const scsi::Lun& lun : targets.luns) call.machine.err(printable(lun.label()) + '\n');
-        call.machine.err(
-            "This removes every key and reservation from these LUNs, so fenced nodes can write again.\n"
-            "Type yes to go on: ");
-        const std::string answer = lower_case(trimmed(call.machine.read_line()));
-        if (answer != "yes" && answer != "y")
-            fail("not confirmed, so nothing was changed; --force does not ask");
-    }
+    Context reading = call.context();
+    const membership::Facts facts = read_facts(reading, membership::Root::usable, membership::Luns::own);
+    warn_of_damaged_record(reading, facts);
+    facts.disks.own.fault.throw_if_any();
+    // Naming a forgotten LUN is the way to hand it back clean.
+    devices::Selection selection = facts.disks.own.selection;
+    if (call.settings.devices)
+        for (const std::string& wwid : facts.disks.own.forgotten) selection.chosen[wwid];
+    const fencing::LunList luns = facts.disks.list(selection);
+    if (!call.line.has("force") && !call.settings.dry_run) ask_before_clearing(call, luns);
     // The deadline starts anew, however long the operator thought.
-    host::Host host = call.host();
-    return messages(host::clear(host, targets), call.json());
+    Context context = call.context();
+    return messages(membership::clear(context, luns), call.json());
 }
 
-/// A command that needs nothing but a host.
-template <Report (*show)(host::Host&, bool)>
+/// A command that needs nothing but a context.
+template <Report (*show)(Context&, bool)>
 Report view(const Call& call) {
-    host::Host host = call.host();
-    return show(host, call.json());
+    Context context = call.context();
+    return show(context, call.json());
 }
 
-Report stop(host::Host& host, bool json) {
-    return messages(host::stop(host), json);
+Report stop(Context& context, bool json) {
+    return messages(membership::stop(context), json);
 }
 
 Report key(const Call& call) {
-    host::Host host = call.host();
-    return show_key(host, call.line.words.size() > 1 ? std::optional(call.operand()) : std::nullopt,
+    Context context = call.context();
+    return show_key(context, call.line.words.size() > 1 ? std::optional(call.operand()) : std::nullopt,
                     call.json());
 }
 
 Report forget(const Call& call) {
-    host::Host host = call.host();
-    return messages(host::forget(host, call.operand()), call.json());
+    Context context = call.context();
+    return messages(membership::forget(context, call.operand()), call.json());
 }
 
 }  // namespace
 
-Report started(const host::Started& result, const Call& call) {
-    return messages(call.settings.dry_run ? result.plan : std::vector{result.summary()}, call.json());
+membership::Started start_once(const Call& call, bool at_boot) {
+    using membership::StartMode;
+    Context context = call.context();
+    const StartMode mode = call.line.has("force") ? StartMode::unfence
+                           : at_boot              ? mode_at_boot(context)
+                                                  : StartMode::careful;
+    return membership::start(context, mode, {call.line.has("take-over"), call.line.has("trust-files")});
+}
+
+Report started(const membership::Started& result, const Call& call) {
+    Report report =
+        messages(call.settings.dry_run ? result.plan : std::vector{result.summary()}, call.json());
+    if (result.waiting.empty()) return report;
+    call.log.warn(result.waiting);
+    // The node works under its old key, so a boot goes on. But a reload has not done its job.
+    if (call.line.words.front() == "reload") report.status = 1;
+    return report;
 }
 
 const std::vector<Command>& commands() {
     static const std::vector<Command> list = {
         {"start", "", "Register every path, reserve and verify; never undoes a fence", start},
         {"restart", "", "The same as start: it never unregisters", start},
-        {"reload", "", "The same as start", start},
+        {"reload", "", "The same, but exit 1 while this node must keep an old key", start},
         {"boot", "", "For initrds: start --boot, as the kernel arguments say; exit 75 to be called again",
          boot},
         {"stop", "", "Unregister, except where this node holds the reservation or uses the LUN", view<stop>},
@@ -116,7 +137,7 @@ const std::vector<Command>& commands() {
         {"key", "[NODE]", "The key of this node, or of NODE", key},
         {"add-path", "DEVICE", "Register a path or a LUN that has just appeared", add_path},
         {"evict", "KEY", "Remove a stale key from every LUN", evict},
-        {"forget", "WWID", "Drop a retired LUN from this boot's record", forget},
+        {"forget", "LUN", "Retire a LUN, named by its WWID or any device, for this boot", forget},
         {"clear", "", "Remove every key and reservation; asks first", clear},
     };
     return list;

@@ -1,18 +1,23 @@
 #pragma once
 
 #include "cli/machine.h"
-#include "host/start.h"
+#include "membership/start.h"
 #include "report.h"
+#include "support/command_line.h"
 
 namespace sharedroot::reserve {
 
 struct Call {
     const CommandLine& line;
-    const host::Settings& settings;
+    const membership::Settings& settings;
+    const membership::Log& log;
     cli::Machine& machine;
 
     bool json() const { return line.has("json"); }
-    host::Host host() const { return {settings, machine.transport()}; }
+
+    /// Each has a deadline of its own.
+    membership::Context context() const { return {settings, machine, log}; }
+
     const std::string& operand() const { return line.words.at(1); }
 };
 
@@ -25,6 +30,9 @@ struct Command {
 
 const std::vector<Command>& commands();
 
-Report started(const host::Started& result, const Call& call);
+/// One attempt of `start`. With `at_boot` it undoes a fence, unless something shared is in use.
+membership::Started start_once(const Call& call, bool at_boot);
+
+Report started(const membership::Started& result, const Call& call);
 
 }  // namespace sharedroot::reserve

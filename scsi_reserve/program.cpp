@@ -2,7 +2,12 @@
 
 #include <algorithm>
 
+#include "cli/locations.h"
+#include "cli/seconds.h"
+#include "cli/table.h"
 #include "commands.h"
+#include "devices/entry.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace sharedroot::reserve {
@@ -15,9 +20,14 @@ std::vector<Flag> flags() {
         {"key", 0, "HEX", "This node's key, in place of the derived one"},
         {"force", 0, "", "start, boot: undo a fence. evict: even a node's key. clear: do not ask"},
         {"boot", 0, "",
-         "start: undo a fence, unless a LUN is mounted or SCSI_RESERVATION_REJOIN is manual. validate: for "
+         "start: undo a fence, unless a LUN is in use or SCSI_RESERVATION_REJOIN is manual. validate: for "
          "an initrd"},
-        {"wait", 0, "SECONDS", "start: keep trying while a LUN or this node's identity is missing"},
+        {"take-over", 0, "", "start: another host that holds this node's key is gone; remove its entries"},
+        {"trust-files", 0, "",
+         "reload: every node has the name, id and key that the files give it; forget what this boot has "
+         "seen"},
+        {"wait", 0, "SECONDS",
+         "start: keep trying while a LUN or this node's identity is missing, or its key is not free"},
         {"timeout", 0, "SECONDS", "Give up on disks that hang after this long (20)"},
         {"dry-run", 0, "", "Say what would be done, and change nothing"},
         {"json", 0, "", "Print JSON"},
@@ -36,7 +46,7 @@ std::string help() {
     return "Usage: scsi_reserve COMMAND [options]\n\nRegisters this node on the cluster's shared disks, so "
            "that it can "
            "write to them and be fenced.\n\nCommands:\n" +
-           table(rows) + '\n' + describe_flags(flags());
+           cli::table(rows) + '\n' + describe_flags(flags());
 }
 
 const Command& command_of(const CommandLine& line) {
@@ -54,27 +64,37 @@ const Command& command_of(const CommandLine& line) {
          line.words.empty() ? "" : "unknown command '" + line.words.front() + "'. ", joined(names, "|"));
 }
 
-host::Settings settings_of(const CommandLine& line, cli::Machine& machine) {
-    host::Settings settings{.dry_run = line.has("dry-run")};
-    apply_locations(line, settings);
-    if (const std::string* node = line.find("node")) settings.inputs.node = *node;
+membership::Settings settings_of(const CommandLine& line) {
+    membership::Settings settings{.locations = cli::locations_of(line), .dry_run = line.has("dry-run")};
+    if (const std::string* node = line.find("node")) settings.local_node = *node;
     if (const std::string* key = line.find("key")) settings.own_key = parse_key(*key);
     if (const std::string* timeout = line.find("timeout"))
-        settings.timeout = host::parse_seconds(*timeout, "--timeout");
+        settings.timeout = cli::parse_seconds(*timeout, "--timeout");
     if (const std::string* list = line.find("devices")) {
         // An empty variable in a script must not widen "clear" to every configured LUN.
         if (devices::parse_entries({*list, "--devices"}).empty()) fail("--devices names no device");
         settings.devices = *list;
     }
-    settings.warn = [&machine](const std::string& text) {
+    return settings;
+}
+
+membership::Log log_of(const CommandLine& line, const Sysroot& sysroot, cli::Machine& machine) {
+    membership::Log log;
+    log.warn = [&machine](const std::string& text) {
         machine.err("scsi_reserve: warning: " + printable(text) + '\n');
     };
-    settings.log = [&machine, sysroot = settings.sysroot](const std::string& text) {
-        machine.log(sysroot, text);
-    };
+    log.change = [&machine, sysroot](const std::string& text) { machine.log(sysroot, text); };
     if (line.has("verbose"))
-        settings.trace = [&machine](const std::string& text) { machine.err(printable(text) + '\n'); };
-    return settings;
+        log.trace = [&machine](const std::string& text) { machine.err(printable(text) + '\n'); };
+    return log;
+}
+
+Report run_command(const CommandLine& line, cli::Machine& machine) {
+    const Command& command = command_of(line);
+    const membership::Settings settings = settings_of(line);
+    // These are the ways out of a failed fence, so the root may be frozen.
+    if (command.name == "evict" || command.name == "forget") machine.never_block(settings.locations.guard);
+    return command.run({line, settings, log_of(line, settings.locations.sysroot, machine), machine});
 }
 
 }  // namespace
@@ -88,7 +108,7 @@ int run(const cli::Invocation& invocation, cli::Machine& machine) {
         else if (line.has("version"))
             report.text = SHAREDROOT_VERSION "\n";
         else
-            report = command_of(line).run({line, settings_of(line, machine), machine});
+            report = run_command(line, machine);
         machine.out(report.text);
         return report.status;
     } catch (const std::exception& error) {

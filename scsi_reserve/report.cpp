@@ -2,8 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "audit.h"
+#include "cli/table.h"
 #include "cluster/keys.h"
+#include "membership/audit.h"
+#include "membership/reading.h"
+#include "membership/this_node.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace sharedroot::reserve {
@@ -16,14 +20,15 @@ std::vector<std::string> path_names(const scsi::Lun& lun) {
     return names;
 }
 
-Key key_of(host::Host& host, const std::optional<std::string>& name) {
-    if (!name) return host.own_key({});
-    const cluster::Configuration& configuration = host.configuration();
-    if (!configuration.cluster)
-        fail("cannot derive the key of '{}': {}", *name, configuration.why_no_local_node);
-    const cluster::Node& node = node_named(*configuration.cluster, *name);
-    if (&node == configuration.find_local()) return host.own_key({});
-    return cluster::key_to_register(*configuration.cluster, node, host.record().seen_keys);
+Key key_of(const membership::Facts& facts, const std::optional<std::string>& name) {
+    if (name || (!facts.has_started() && !facts.settings.own_key)) facts.configuration_fault.throw_if_any();
+    if (name && !facts.cluster) fail("cannot derive the key of '{}': {}", *name, facts.why_no_local_node);
+    const cluster::Node* node = name ? &node_named(*facts.cluster, *name) : facts.local();
+    if (node == facts.local())
+        if (const auto own = facts.settings.own_key ? facts.settings.own_key : identify(facts, {}).key)
+            return *own;
+    if (!node) throw Error(facts.why_no_local_node);
+    return cluster::key_to_register(*facts.cluster, *node, facts.record.seen_keys);
 }
 
 }  // namespace
@@ -39,28 +44,17 @@ Report messages(const std::vector<std::string>& lines, bool json) {
     return report;
 }
 
-std::string table(const std::vector<std::vector<std::string>>& rows) {
-    std::vector<std::size_t> widths;
-    for (const auto& row : rows) {
-        widths.resize(std::max(widths.size(), row.size()));
-        for (std::size_t i = 0; i < row.size(); ++i)
-            widths[i] = std::max(widths[i], printable(row[i]).size());
-    }
-    std::string text;
-    for (const auto& row : rows)
-        for (std::size_t i = 0; i < row.size(); ++i)
-            text += i + 1 < row.size() ? formatted("{:{}}  ", printable(row[i]), widths[i])
-                                       : printable(row[i]) + '\n';
-    return text;
-}
-
-Report list_devices(host::Host& host, bool json) {
-    const host::Targets targets = chosen_luns(host);
-    const std::string& source = targets.selection.source;
+Report list_devices(membership::Context& context, bool json) {
+    const membership::Facts facts = read_facts(context, membership::Root::usable, membership::Luns::own);
+    facts.record_fault.throw_if_any();
+    facts.disks.own.fault.throw_if_any();
+    const devices::Selection& selection = facts.disks.own.selection;
+    for (const devices::UnreadDisk& disk : selection.unread) context.log.warn("cannot read " + disk.trouble);
+    const std::string& source = selection.source;
     std::vector<std::vector<std::string>> rows;
     auto luns = nlohmann::json::array();
-    for (const scsi::Lun& lun : targets.luns) {
-        const devices::Entry& entry = targets.selection.chosen.at(lun.wwid);
+    for (const auto& [wwid, entry] : selection.chosen) {
+        const scsi::Lun& lun = facts.disks.luns.at(wwid);
         const auto paths = path_names(lun);
         rows.push_back({lun.wwid, paths.empty() ? "(vanished)" : joined(paths, ","), source, entry.text});
         luns.push_back({{"wwid", lun.wwid},
@@ -69,32 +63,35 @@ Report list_devices(host::Host& host, bool json) {
                         {"entry", entry.text},
                         {"origin", entry.origin}});
     }
-    return json ? as_json({{"source", source}, {"luns", luns}}) : Report{table(rows)};
+    return json ? as_json({{"source", source}, {"luns", luns}}) : Report{cli::table(rows)};
 }
 
-Report show_key(host::Host& host, const std::optional<std::string>& node, bool json) {
-    const std::string key = hex(key_of(host, node));
+Report show_key(membership::Context& context, const std::optional<std::string>& node, bool json) {
+    const membership::Facts facts = read_facts(context, membership::Root::usable, membership::Luns::none);
+    facts.record_fault.throw_if_any();
+    for (const std::string& warning : facts.configuration.cib.warnings) context.log.warn(warning);
+    const std::string key = hex(key_of(facts, node));
     return json ? as_json({{"key", key}}) : Report{key + '\n'};
 }
 
-Report show_findings(host::Host& host, bool json) {
-    const std::vector<Finding> findings = audit(host);
-    const auto errors = static_cast<std::size_t>(std::ranges::count_if(findings, &Finding::fatal));
-    const int status = errors == 0 ? 0 : 1;
+Report show_findings(membership::Context& context, bool json) {
+    const membership::Findings findings = audit(context);
     auto list = nlohmann::json::array();
     std::string text;
-    for (const Finding& finding : findings) {
-        const char* severity = finding.fatal ? "error" : "warning";
-        list.push_back({{"severity", severity},
-                        {"kind", finding.kind},
-                        {"problem", finding.problem},
-                        {"fix", finding.fix}});
-        text +=
-            formatted("{}: {}\n    fix: {}\n", severity, printable(finding.problem), printable(finding.fix));
-    }
-    if (json) return as_json({{"fencing_works", errors == 0}, {"findings", list}}, status);
-    return {text + formatted("Fencing {}: {}, {}.\n", errors == 0 ? "would work now" : "cannot be relied on",
-                             counted(errors, "error"), counted(findings.size() - errors, "warning")),
+    for (const auto& [severity, problems] :
+         {std::pair{"error", &findings.errors}, {"warning", &findings.warnings}})
+        for (fencing::Problem problem : problems->list()) {
+            const std::string fix = std::exchange(problem.fix, {});
+            list.push_back(
+                {{"severity", severity}, {"kind", problem.kind}, {"problem", problem.text()}, {"fix", fix}});
+            text += formatted("{}: {}\n    fix: {}\n", severity, printable(problem.text()), printable(fix));
+        }
+    const bool works = findings.errors.empty();
+    const int status = works ? 0 : 1;
+    if (json) return as_json({{"fencing_works", works}, {"findings", list}}, status);
+    return {text + formatted("Fencing {}: {}, {}.\n", works ? "would work now" : "cannot be relied on",
+                             counted(findings.errors.list().size(), "error"),
+                             counted(findings.warnings.list().size(), "warning")),
             status};
 }
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "host/targets.h"
+#include "membership/context.h"
 
 namespace sharedroot::reserve {
 
@@ -17,12 +17,9 @@ Report as_json(const nlohmann::json& document, int status = 0);
 /// Lines of text, or {"messages": [...]}.
 Report messages(const std::vector<std::string>& lines, bool json);
 
-/// Columns as wide as their widest cell.
-std::string table(const std::vector<std::vector<std::string>>& rows);
-
-Report list_devices(host::Host& host, bool json);
-Report show_key(host::Host& host, const std::optional<std::string>& node, bool json);
-Report show_status(host::Host& host, bool json);
-Report show_findings(host::Host& host, bool json);
+Report list_devices(membership::Context& context, bool json);
+Report show_key(membership::Context& context, const std::optional<std::string>& node, bool json);
+Report show_status(membership::Context& context, bool json);
+Report show_findings(membership::Context& context, bool json);
 
 }  // namespace sharedroot::reserve

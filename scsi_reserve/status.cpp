@@ -1,7 +1,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "cli/table.h"
+#include "membership/attribution.h"
+#include "membership/reading.h"
 #include "report.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace sharedroot::reserve {
@@ -30,38 +34,51 @@ struct Column {
     }
 };
 
-std::vector<Column> columns_of(host::Host& host, const fencing::Survey& states, Key own) {
+/// A key that may be several nodes' gets a column of its own.
+std::vector<Column> columns_of(const membership::Facts& facts, const fencing::Survey& states,
+                               const membership::Self& self) {
+    const membership::Roster roster = roster_of(facts, facts.known_nodes, self);
+    const membership::Attribution attribution = attribute(roster, membership::entries_in(states));
     std::vector<Column> columns;
-    KeySet strangers = fencing::keys_in(states);
-    const auto* configuration = host.configuration_if_usable();
-    if (configuration && configuration->cluster)
-        for (const cluster::Node& node : configuration->cluster->nodes) {
-            Column& column = columns.emplace_back(Column{node.name, with_trial_keys(node.keys)});
-            if (node.name == configuration->local_node && !owner_of(*configuration->cluster, own))
-                column.keys.insert(own);
-            for (const Key key : column.keys) strangers.erase(key);
-        }
-    for (const Key key : strangers) columns.push_back({hex(key), {key}, false});
+    if (facts.cluster)
+        for (const cluster::Node& node : facts.cluster->nodes) columns.push_back({node.name});
+    const std::size_t members = columns.size();
+    for (const Key key : fencing::keys_in(states)) {
+        const membership::Parties owners = attribution.owners_of(key);
+        if (owners.size() == 1 && *owners.begin() < members)
+            columns[*owners.begin()].keys.insert(key);
+        else
+            columns.push_back({hex(key), {key}, false});
+    }
     return columns;
 }
 
-struct Verdict {
+struct Standing {
     std::string state, explanation;
     int status = 0;
 };
 
-Verdict verdict_of(host::Host& host, const fencing::Survey& states, Key key) {
-    if (!host.record().key && !host.stock_state())
+std::size_t own_entries(const LunState& state, const membership::Self& self) {
+    if (state.holders.empty()) return state.count(*self.key);
+    return static_cast<std::size_t>(
+        std::ranges::count_if(state.holders, [&](const scsi::Registration& entry) {
+            return entry.key == self.key && self.initiators.contains(entry.initiator);
+        }));
+}
+
+Standing standing_of(const membership::Facts& facts, const fencing::Survey& states,
+                     const membership::Self& self) {
+    if (!facts.has_started() || !self.key)
         return {"not started", "has not started in this boot", exit_not_started};
     fencing::Problems problems;
     bool anywhere = false, all_read = true;
     for (const LunState& state : states) {
-        anywhere |= state.lists(key);
+        anywhere |= self.holds(state, *self.key);
         all_read &= state.unreadable.empty();
         if (!state.unreadable.empty())
             problems.add(*state.lun, state.unreadable);
-        else if (state.count(key) < state.live_paths.size())
-            problems.add(*state.lun, formatted("registered on {} of {}", state.count(key),
+        else if (own_entries(state, self) < state.live_paths.size())
+            problems.add(*state.lun, formatted("registered on {} of {}", own_entries(state, self),
                                                counted(state.live_paths.size(), "live path")));
         else if (!state.fences())
             problems.add(*state.lun, reservation_fault(state));
@@ -111,33 +128,33 @@ nlohmann::json json_of(const LunState& state, const std::vector<Column>& columns
 
 }  // namespace
 
-Report show_status(host::Host& host, bool json) {
-    const host::Targets targets = luns_in_scope(host);
-    const fencing::Survey states = fencing::survey(host.io(), targets.list(), fencing::Reach::every_path);
-    std::optional<Key> key;
-    try {
-        key = host.own_key(states);
-    } catch (const NotYet&) {
-        // A machine that is no node has not started, and can still show the table.
-    }
-    const std::vector<Column> columns = columns_of(host, states, key.value_or(Key{}));
-    const Verdict verdict = verdict_of(host, states, key.value_or(Key{}));
+Report show_status(membership::Context& context, bool json) {
+    const membership::Facts facts = read_facts(context, membership::Root::usable, membership::Luns::own);
+    facts.record_fault.throw_if_any();
+    require_configuration(facts, facts.has_started() || facts.settings.own_key);
+    facts.disks.own.fault.throw_if_any();
+    const fencing::Survey states = survey_holders(context, facts, facts.disks.list(facts.disks.own.selection),
+                                                  fencing::Reach::every_path);
+    const membership::Self self = identify(facts, states);
+    const std::optional<Key> key = self.key;
+    const std::vector<Column> columns = columns_of(facts, states, self);
+    const Standing standing = standing_of(facts, states, self);
 
     if (json) {
         auto luns = nlohmann::json::array();
         for (const LunState& state : states) luns.push_back(json_of(state, columns));
-        return as_json({{"state", verdict.state},
+        return as_json({{"state", standing.state},
                         {"key", key ? nlohmann::json(hex(*key)) : nlohmann::json()},
                         {"luns", luns}},
-                       verdict.status);
+                       standing.status);
     }
     std::vector<std::vector<std::string>> rows = {{"LUN", "DEVICE", "PATHS", "TYPE"}};
     for (const Column& column : columns) rows.front().push_back(column.title);
     for (const LunState& state : states) rows.push_back(row_of(state, columns));
-    const std::string subject = key ? "This node, " + host.describe(*key) + "," : "This node";
+    const std::string subject = key ? "This node, " + facts.describe(*key) + "," : "This node";
     return {formatted("{}\nUnder each node: its registered paths; * holds the reservation.\n{}.\n",
-                      table(rows), printable(subject + ' ' + verdict.explanation)),
-            verdict.status};
+                      cli::table(rows), printable(subject + ' ' + standing.explanation)),
+            standing.status};
 }
 
 }  // namespace sharedroot::reserve

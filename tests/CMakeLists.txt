@@ -20,6 +20,6 @@ function(sharedroot_unit_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit TIMEOUT 600)
 endfunction()
 
-foreach(folder sim support cluster scsi devices state fencing programs policy fuzz boot docs lab)
+foreach(folder sim support cluster scsi devices state fencing programs lifecycle policy fuzz boot docs lab)
   add_subdirectory(${folder})
 endforeach()

@@ -3,17 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "cluster/freeze_guard.h"
-#include "scsi/transport.h"
+#include "membership/context.h"
 
 namespace sharedroot::cli {
 
 /// What a program uses of the world apart from files. Tests supply their own.
-struct Machine {
-    virtual ~Machine() = default;
-
-    virtual scsi::Transport& transport() = 0;
-
+struct Machine : membership::System {
     virtual void out(std::string_view text) = 0;
     virtual void err(std::string_view text) = 0;
 
@@ -25,10 +20,10 @@ struct Machine {
     virtual void log(const Sysroot& sysroot, const std::string& line) = 0;
 
     /// From now on, output that would block or touch a frozen file system is dropped.
-    virtual void never_block(const cluster::FreezeGuard& guard) = 0;
+    virtual void never_block(const FreezeGuard& guard) = 0;
 
     /// Exits 1 if the program is still running by then, whatever it is doing. Zero cancels that.
-    virtual void exit_after(scsi::Duration limit) = 0;
+    virtual void exit_after(Duration limit) = 0;
 
     /// At once, without syncing: that would block on the storage that we have lost.
     virtual void reboot() = 0;

@@ -47,7 +47,7 @@ public:
         }
     }
 
-    void never_block(const cluster::FreezeGuard& guard) {
+    void never_block(const FreezeGuard& guard) {
         const std::string file = Sysroot().link_target(formatted("/proc/self/fd/{}", fd_));
         may_block_ = false;
         frozen_ = file.starts_with('/') && !file.starts_with("/dev/") && !guard.may_touch(file);
@@ -106,13 +106,13 @@ public:
         if (kernel) write_all(kernel.get(), message.substr(0, longest_log_line) + '\n');
     }
 
-    void never_block(const cluster::FreezeGuard& guard) override {
+    void never_block(const FreezeGuard& guard) override {
         out_.never_block(guard);
         err_.never_block(guard);
         may_explain_timeout = !err_.frozen();
     }
 
-    void exit_after(scsi::Duration limit) override {
+    void exit_after(Duration limit) override {
         const auto micros = std::chrono::duration_cast<std::chrono::microseconds>(limit).count();
         const itimerval timer{.it_value = {micros / 1'000'000, micros % 1'000'000}};
         std::signal(SIGALRM, on_alarm);

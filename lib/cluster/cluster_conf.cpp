@@ -1,7 +1,6 @@
 #include "cluster/cluster_conf.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "cluster/keys.h"
@@ -13,8 +12,6 @@ namespace sharedroot::cluster {
 namespace {
 
 using xml::Element;
-
-constexpr std::array our_names = {"fence_scsi", "fence_mpath", "fence_scsi_sharedroot"};
 
 std::string value(const Element& element, std::string_view attribute) {
     return std::string(trimmed(element.find(attribute).value_or("")));
@@ -28,8 +25,7 @@ std::string agent_of(const Element& fence_device) {
 std::map<std::string, const Element*> our_fence_devices(const Element& root) {
     std::map<std::string, const Element*> ours;
     for (const Element* device : root.all("fencedevices/fencedevice"))
-        if (std::ranges::count(our_names, agent_of(*device)) > 0)
-            ours.emplace(value(*device, "name"), device);
+        if (is_our_agent(agent_of(*device))) ours.emplace(value(*device, "name"), device);
     return ours;
 }
 
@@ -96,12 +92,17 @@ private:
 
     void read_fence_devices() {
         ours_ = our_fence_devices(root_);
+        std::set<std::string> in_use;
+        for (const char* path : {"fence/method/device", "unfence/device"})
+            for (const Element* device : root_.all(std::string("clusternodes/clusternode/") + path))
+                if (ours_.contains(value(*device, "name"))) in_use.insert(value(*device, "name"));
         std::map<std::string, int> uses;
         for (const Element* device : root_.all("fencedevices/fencedevice")) {
             const std::string name = value(*device, "name");
             if (!ours_.contains(name)) continue;
             if (++uses[name] > 1) fail("{}: a second <fencedevice> is named '{}'", at(*device), name);
-            read_devices(*device, cluster_.devices);
+            // One that is left over may name LUNs that are long gone.
+            if (in_use.empty() || in_use.contains(name)) read_devices(*device, cluster_.devices);
         }
     }
 
@@ -156,6 +157,7 @@ private:
             fail("{}: node '{}' has two keys, {} and {}", at(element), node.name, hex(node.keys.front()),
                  hex(key));
         node.keys = {key};
+        node.key_source = KeySource::cluster_conf;
     }
 
     Element root_;

@@ -21,13 +21,13 @@ std::optional<CmanStatus> parse_cman_status(std::string_view output) {
     return CmanStatus{*cluster_id, *node_id, fields["cluster name"], fields["node name"]};
 }
 
-std::optional<CmanStatus> ask_cman(const FreezeGuard& guard) {
+std::string ask_cman(const FreezeGuard& guard) {
     const char* inherited = std::getenv("PATH");
     const std::string search = std::string(inherited ? inherited : "") + ":/usr/sbin:/sbin";
     for (const auto directory : split(search, ":")) {
         const std::string program = std::string(directory) + "/cman_tool";
         if (!guard.may_touch(program) || access(program.c_str(), X_OK) != 0) continue;
-        return parse_cman_status(output_of({program, "status"}, std::chrono::seconds(2)).value_or(""));
+        return output_of({program, "status"}, std::chrono::seconds(2)).value_or("");
     }
     return {};
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "cluster/freeze_guard.h"
+#include "support/freeze_guard.h"
 
 namespace sharedroot::cluster {
 
@@ -16,7 +16,7 @@ struct CmanStatus {
 /// Nothing unless the output of `cman_tool status` has both ids.
 std::optional<CmanStatus> parse_cman_status(std::string_view output);
 
-/// Nothing if cman is not installed, not running or not answering.
-std::optional<CmanStatus> ask_cman(const FreezeGuard& guard);
+/// That output; empty if cman is not installed, not running or not answering.
+std::string ask_cman(const FreezeGuard& guard);
 
 }  // namespace sharedroot::cluster

@@ -10,11 +10,6 @@
 namespace sharedroot::cluster {
 namespace {
 
-bool is_address(std::string_view name) {
-    return name.find(':') != std::string_view::npos ||
-           name.find_first_not_of("0123456789.") == std::string_view::npos;
-}
-
 bool is_short_form(std::string_view brief, std::string_view full) {
     return !is_address(full) && equal_ignoring_case(brief, full.substr(0, full.find('.')));
 }
@@ -41,13 +36,23 @@ KeyValue parse_key_value(const std::string& word) {
     fail("key_value has to be 'id' or 'hash', not '{}'", word);
 }
 
-const Node* Configuration::find_local() const {
-    return cluster && !local_node.empty() ? find_node(*cluster, local_node) : nullptr;
+std::vector<std::string> warnings_of(const Configuration& configuration) {
+    std::vector<std::string> warnings = configuration.sysconfig.warnings;
+    warnings.insert(warnings.end(), configuration.cib.warnings.begin(), configuration.cib.warnings.end());
+    return warnings;
 }
 
-const Node& Configuration::local() const {
-    if (const Node* node = find_local()) return *node;
-    throw NotYet(why_no_local_node);
+bool is_our_agent(std::string_view name) {
+    return name == "fence_scsi" || name == "fence_mpath" || name == "fence_scsi_sharedroot";
+}
+
+bool is_address(std::string_view name) {
+    return name.find(':') != std::string_view::npos ||
+           name.find_first_not_of("0123456789.") == std::string_view::npos;
+}
+
+bool Node::has_key(Key key) const {
+    return std::ranges::count(keys, key) > 0;
 }
 
 const Node* find_node(const Cluster& cluster, std::string_view name) {
@@ -104,12 +109,6 @@ void check_nodes(const Cluster& cluster) {
         if (node.id) claim(ids, *node.id, node, formatted("nodeid {}", *node.id));
         for (const Key key : with_trial_keys(node.keys)) claim(keys, key, node, "key " + hex(key));
     }
-}
-
-void refuse_invisible_characters(std::string_view text, const std::string& origin) {
-    if (text.find('\r') != std::string_view::npos) fail("{}: lines end in CR alone; save it with LF", origin);
-    if (text.find("\xC2\xA0") != std::string_view::npos)
-        fail("{}: holds a no-break space; type a plain one", origin);
 }
 
 std::uint32_t parse_node_id(std::string_view text, const std::string& origin) {

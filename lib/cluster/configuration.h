@@ -17,6 +17,15 @@ struct DeviceList {
     std::string text;
     std::string origin;  ///< FILE:LINE, or the option.
     bool volume_group = false;
+
+    bool operator==(const DeviceList&) const = default;
+};
+
+enum class KeySource {
+    derived,
+    cluster_conf,
+    cib,
+    missing_from_cib,  ///< The CIB gives the others their keys, so it may be behind on this node.
 };
 
 struct Node {
@@ -26,11 +35,19 @@ struct Node {
     std::vector<std::string> aliases;  ///< altnames and ring addresses.
     std::vector<std::string> macs, addresses;
 
-    /// Its explicit key, or one for each cluster id that may be in use, the likeliest first.
+    /// Its explicit key, or one for each cluster id that may be in use, the likeliest first. A remote node
+    /// may have none.
     std::vector<Key> keys;
+    KeySource key_source = KeySource::derived;
+
+    /// What it has if it goes by another scheme or an older CIB. They are fenced, but never registered.
+    KeySet other_keys;
 
     std::vector<DeviceList> devices;
     bool has_fence_method = true;  ///< False if cluster.conf gives it none that calls us.
+
+    bool has_key(Key key) const;
+    bool operator==(const Node&) const = default;
 };
 
 struct Cluster {
@@ -42,6 +59,9 @@ struct Cluster {
 
     /// The id is a hash of the name, and nothing says which generation of cman made it.
     bool ambiguous_id = false;
+    bool from_corosync = false;
+
+    bool operator==(const Cluster&) const = default;
 };
 
 /// How keys follow from corosync.conf: the Python agent's key_value.
@@ -58,21 +78,51 @@ struct Sysconfig {
     std::optional<KeyValue> key_value;
     bool rejoin_needs_operator = false;
     std::vector<std::string> warnings;
+
+    bool operator==(const Sysconfig&) const = default;
+};
+
+/// A name that the CIB knows.
+struct CibNode {
+    std::string name, origin;
+    std::optional<std::uint32_t> id;
+    bool can_be_fenced = false;  ///< It is remote, or one of our devices lists it.
+    std::vector<Key> keys;
+
+    bool operator==(const CibNode&) const = default;
+};
+
+/// What Pacemaker's CIB says through our fence devices. Without one, it says nothing.
+struct Cib {
+    std::string file;
+    std::string stamp;  ///< Changes with the file, so that a large one is read only once.
+    bool has_device = false;
+    std::vector<DeviceList> devices;
+    std::optional<KeyValue> key_value;
+    std::vector<CibNode> nodes;
+    std::vector<std::string> warnings;
+
+    bool operator==(const Cib&) const = default;
 };
 
 /// All that fencing needs from the files. It holds no password, so it may be recorded.
 struct Configuration {
-    std::optional<Cluster> cluster;
+    std::optional<Cluster> node_list;  ///< As cluster.conf or corosync.conf has it; see cluster_of().
     Sysconfig sysconfig;
     std::string why_no_sysconfig;  ///< Set if that could not be read, and so may name devices.
-    std::string local_node;        ///< Its name, or empty with the reason in `why_no_local_node`.
-    std::string why_no_local_node;
+    Cib cib;
 
-    const Node* find_local() const;
-
-    /// Throws NotYet, since a network card or the node id may still be on its way.
-    const Node& local() const;
+    bool operator==(const Configuration&) const = default;
 };
+
+/// What the files have that was not understood.
+std::vector<std::string> warnings_of(const Configuration& configuration);
+
+/// By the base name that a fence device gives for it.
+bool is_our_agent(std::string_view name);
+
+/// An IP address, as opposed to a host name.
+bool is_address(std::string_view name);
 
 /// By name, short name, alias or id, in any letter case. Null if unknown; throws Error if ambiguous.
 const Node* find_node(const Cluster& cluster, std::string_view name);
@@ -85,10 +135,6 @@ const Node* owner_of(const Cluster& cluster, Key key);
 
 /// Throws Error if there are no nodes or too many, or if two share a name, an id or a key.
 void check_nodes(const Cluster& cluster);
-
-/// Throws Error, naming `origin`, for a lone CR or a no-break space. They look like a line end and a blank,
-/// but the shell and corosync take them for letters.
-void refuse_invisible_characters(std::string_view text, const std::string& origin);
 
 /// Throws Error, naming `origin`, unless it is a number from 1 to 2^32 - 1.
 std::uint32_t parse_node_id(std::string_view text, const std::string& origin);

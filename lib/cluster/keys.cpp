@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/uuid/detail/md5.hpp>
 
-#include "support/format.h"
+#include "support/error.h"
 
 namespace sharedroot::cluster {
 namespace {
@@ -43,7 +43,10 @@ Key corosync_key(KeyValue scheme, std::string_view cluster, std::string_view nod
 }
 
 Key key_to_register(const Cluster& cluster, const Node& node, const KeySet& in_use) {
-    if (!cluster.ambiguous_id) return node.keys.front();
+    if (node.keys.empty())
+        fail("{}: node '{}' has no key; give it one in pcmk_host_map, or use key_value=hash", node.origin,
+             node.name);
+    if (!cluster.ambiguous_id || node.keys.size() == 1) return node.keys.front();
     const auto support = [&](std::size_t scheme) {
         const auto follows = [&](const Node& other) {
             return other.keys.size() == node.keys.size() && in_use.contains(other.keys[scheme]);

@@ -1,7 +1,7 @@
 #include "cluster/sysconfig.h"
 
-#include "cluster/shell_variables.h"
 #include "support/error.h"
+#include "support/shell_variables.h"
 #include "support/text.h"
 
 namespace sharedroot::cluster {
@@ -15,7 +15,7 @@ bool apply(Sysconfig& settings, const std::string& name, const std::string& valu
     } else if (name == "LVM_VGS") {
         for (const auto group : split(value)) settings.volume_groups.emplace_back(group);
     } else if (name == "SCSI_RESERVATION_FOREIGN_KEYS") {
-        for (const auto key : split(value, ", \t\n")) settings.foreign_keys.insert(parse_key(key));
+        for (const auto key : split(value, ", \t\n")) settings.foreign_keys.insert(parse_listed_key(key));
     } else if (name == "SCSI_RESERVATION_KEY_VALUE") {
         settings.key_value = parse_key_value(value);
     } else if (name == "SCSI_RESERVATION_APTPL") {

@@ -1,4 +1,4 @@
 add_library(devices STATIC
-  block_tree.cpp entry.cpp inventory.cpp lvm_format.cpp lvm_scan.cpp multipathd.cpp reservation_devices.cpp
+  block_tree.cpp entry.cpp initiators.cpp inventory.cpp lvm_format.cpp lvm_scan.cpp multipathd.cpp reservation_devices.cpp
   selection.cpp usage.cpp volume_groups.cpp)
 target_link_libraries(devices PUBLIC cluster scsi PRIVATE Boost::boost)

@@ -35,7 +35,8 @@ std::string volume_path(std::string_view mapped) {
 
 }  // namespace
 
-BlockTree::BlockTree(Sysroot sysroot) : sysroot_(std::move(sysroot)) {
+BlockTree::BlockTree(Sysroot sysroot, FreezeGuard guard)
+    : sysroot_(std::move(sysroot)), guard_(std::move(guard)) {
     std::vector<std::string> names = sysroot_.list("/sys/block");
     // sdz before sdaa, as the kernel found them.
     std::ranges::stable_sort(names, {}, &std::string::size);
@@ -121,7 +122,8 @@ const std::map<std::string, const BlockDevice*>& BlockTree::names() {
 }
 
 const BlockDevice* BlockTree::at_path(const std::string& path) {
-    const auto resolved = path.starts_with('/') ? sysroot_.resolve(path) : std::nullopt;
+    const auto may_touch = [&](const std::string& step) { return guard_.may_touch(sysroot_.outside(step)); };
+    const auto resolved = path.starts_with('/') ? sysroot_.resolve(path, may_touch) : std::nullopt;
     if (!resolved) return nullptr;
     const std::string name(base_name(*resolved));
     if (*resolved == "/dev/" + name)

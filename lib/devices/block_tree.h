@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "scsi/lun.h"
+#include "support/freeze_guard.h"
 #include "support/sysroot.h"
 
 namespace sharedroot::devices {
@@ -29,7 +30,8 @@ using Disks = std::set<const BlockDevice*>;
 /// partitions and links only when asked for them.
 class BlockTree {
 public:
-    explicit BlockTree(Sysroot sysroot);
+    /// A path that leads through what `guard` forbids names no device.
+    explicit BlockTree(Sysroot sysroot, FreezeGuard guard = {});
     BlockTree(const BlockTree&) = delete;
 
     const Sysroot& sysroot() const { return sysroot_; }
@@ -60,6 +62,7 @@ private:
     const BlockDevice* by_name(const std::string& name);
 
     Sysroot sysroot_;
+    FreezeGuard guard_;
     std::map<std::string, BlockDevice> devices_;
     std::vector<const BlockDevice*> scsi_disks_;
     std::map<const BlockDevice*, const BlockDevice*> maps_;

@@ -25,6 +25,8 @@ struct Entry {
 /// The WWIDs that each entry has matched, by the entry's text; and those of each PV that LVM has shown.
 using Matches = std::map<std::string, std::set<std::string>>;
 
+inline constexpr std::string_view volume_prefix = "physical volume ";
+
 /// Throws Error, with the list's origin, for a filter that is not closed.
 std::vector<Entry> parse_entries(const cluster::DeviceList& list);
 

@@ -21,7 +21,8 @@ std::string tidy(std::string_view identifier) {
 
 }  // namespace
 
-Inventory::Inventory(Sysroot sysroot, scsi::Dispatcher& io) : tree_(std::move(sysroot)), io_(io) {
+Inventory::Inventory(Sysroot sysroot, scsi::Dispatcher& io, FreezeGuard guard)
+    : tree_(std::move(sysroot), std::move(guard)), io_(io), initiators_(tree_.sysroot()) {
     if (tree_.scsi_disks().size() > max_disks) fail("more SCSI disks than the limit of {}", max_disks);
     const Sysroot& root = tree_.sysroot();
     std::vector<const BlockDevice*> unnamed;
@@ -97,14 +98,21 @@ std::vector<const BlockDevice*> Inventory::disks_of(const std::string& wwid) con
     return found == disks_.end() ? std::vector<const BlockDevice*>{} : found->second;
 }
 
-scsi::Lun Inventory::lun(const std::string& wwid) const {
+scsi::Lun Inventory::lun(const std::string& wwid) {
     scsi::Lun lun{.wwid = wwid};
     for (const BlockDevice* disk : disks_of(wwid)) {
-        lun.paths.push_back(tree_.path_to(*disk));
+        lun.paths.emplace_back(tree_.path_to(*disk)).initiator = initiators_.behind(*disk);
         if (const BlockDevice* map = tree_.map_of(*disk)) lun.name = map->display_name();
         if (lun.name.empty()) lun.name = disk->node();
     }
     return lun;
+}
+
+std::set<std::string> Inventory::initiators() {
+    std::set<std::string> all = initiators_.fibre_channel_ports();
+    for (const BlockDevice* disk : tree_.scsi_disks()) all.insert(initiators_.behind(*disk));
+    all.erase("");
+    return all;
 }
 
 }  // namespace sharedroot::devices

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "devices/block_tree.h"
+#include "devices/initiators.h"
 #include "scsi/dispatcher.h"
 
 namespace sharedroot::devices {
@@ -11,7 +12,7 @@ inline constexpr std::size_t max_disks = 16384;
 class Inventory {
 public:
     /// Asks the disks themselves where the kernel is too old to have device/wwid.
-    Inventory(Sysroot sysroot, scsi::Dispatcher& io);
+    Inventory(Sysroot sysroot, scsi::Dispatcher& io, FreezeGuard guard = {});
 
     BlockTree& tree() { return tree_; }
 
@@ -23,7 +24,10 @@ public:
 
     /// None if the LUN has vanished.
     std::vector<const BlockDevice*> disks_of(const std::string& wwid) const;
-    scsi::Lun lun(const std::string& wwid) const;
+    scsi::Lun lun(const std::string& wwid);
+
+    /// The iSCSI names behind this host's disks, and its Fibre Channel ports.
+    std::set<std::string> initiators();
 
 private:
     void inquire(const std::vector<const BlockDevice*>& disks);
@@ -32,6 +36,7 @@ private:
 
     BlockTree tree_;
     scsi::Dispatcher& io_;
+    Initiators initiators_;
     std::map<const BlockDevice*, std::string> wwids_, failures_;
     std::map<std::string, std::vector<const BlockDevice*>> disks_;
 };

@@ -43,15 +43,17 @@ bool may_hold_a_pv(const BlockDevice& device, const Sysroot& sysroot) {
     return !sectors || *sectors * 512 >= head.size;  // Not an extended partition, or an empty drive.
 }
 
-std::vector<Volume> volumes_of(Inventory& inventory) {
+std::vector<Volume> volumes_of(Inventory& inventory, const std::set<std::string>& ignored) {
     BlockTree& tree = inventory.tree();
     std::map<std::string, Volume> volumes;
     for (const auto& [name, device] : tree.all()) {
         if (!may_hold_a_pv(device, tree.sysroot())) continue;
         const BlockDevice& disk = device.kind == Kind::partition ? *device.below.front() : device;
         const std::string wwid = inventory.wwid_of(disk);
+        if (ignored.contains(wwid)) continue;
         Volume& volume = volumes[wwid.empty() ? name : wwid + ' ' + name.substr(disk.name.size())];
         if (!volume.device) volume.device = &device;
+        volume.lun.wwid = wwid;
         scsi::Path& path = volume.lun.paths.emplace_back(tree.path_to(device));
         const std::string size = tree.sysroot().attribute(disk.sysfs + "/queue/logical_block_size");
         path.block_size = std::clamp(parse_integer<std::uint32_t>(size).value_or(0), 512U, 4096U);
@@ -64,8 +66,7 @@ std::vector<Volume> volumes_of(Inventory& inventory) {
 
 class Scanner {
 public:
-    Scanner(scsi::Dispatcher& io, scsi::Duration longest_silence)
-        : io_(io), longest_silence_(longest_silence) {}
+    Scanner(scsi::Dispatcher& io, Duration longest_silence) : io_(io), longest_silence_(longest_silence) {}
 
     /// Volumes that fail come back with their trouble set.
     void scan(const std::vector<Volume*>& volumes, int attempt) {
@@ -155,7 +156,7 @@ private:
     }
 
     scsi::Dispatcher& io_;
-    scsi::Duration longest_silence_;
+    Duration longest_silence_;
     std::vector<Volume*> volumes_, askers_;
     std::vector<scsi::Request> requests_;
     std::map<std::uint32_t, lvm::VolumeGroup> groups_;  ///< By the checksum of their text.
@@ -163,8 +164,9 @@ private:
 
 }  // namespace
 
-LvmScan scan_lvm(Inventory& inventory, scsi::Dispatcher& io, scsi::Duration longest_silence) {
-    std::vector<Volume> volumes = volumes_of(inventory);
+LvmScan scan_lvm(Inventory& inventory, scsi::Dispatcher& io, Duration longest_silence,
+                 const std::set<std::string>& ignored) {
+    std::vector<Volume> volumes = volumes_of(inventory, ignored);
     Scanner scanner(io, longest_silence);
     for (int attempt = 0; attempt < attempts; ++attempt) {
         // Damage may be another node's write in progress.
@@ -184,7 +186,7 @@ LvmScan scan_lvm(Inventory& inventory, scsi::Dispatcher& io, scsi::Duration long
         const bool on_scsi = std::ranges::any_of(disks_below(*volume.device),
                                                  [](auto* disk) { return disk->kind == Kind::scsi_disk; });
         if (!volume.trouble.empty() && on_scsi)
-            scan.unreadable.push_back(volume.device->display_name() + ": " + volume.trouble);
+            scan.unread.push_back({volume.lun.wwid, volume.device->display_name() + ": " + volume.trouble});
     }
     return scan;
 }

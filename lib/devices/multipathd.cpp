@@ -8,36 +8,38 @@ namespace sharedroot::devices {
 namespace {
 
 template <class Action>
-void for_each_line(const std::string& file, const Action& action) {
+void for_each_line(const std::string& file, const FreezeGuard& guard, const Action& action) {
+    if (!guard.may_touch(file)) return;
     const std::string text = read_file_if_present(file, 4 * mebibyte).value_or("");
     int number = 0;
     for (const auto line : lines_of(text))
         action(split(line.substr(0, line.find_first_of("#!")), " \t\""), formatted("{}:{}", file, ++number));
 }
 
-/// multipath puts the designator's type where the kernel has its name.
+}  // namespace
+
 std::string multipath_wwid(const std::string& wwid) {
     const char* type = wwid.starts_with("naa.") ? "3" : wwid.starts_with("eui.") ? "2" : "1";
     return type + wwid.substr(wwid.find('.') + 1);
 }
 
-}  // namespace
-
-MultipathKeys::MultipathKeys(const Sysroot& sysroot) {
-    const std::string pid = sysroot.attribute("/run/multipathd.pid");
+MultipathKeys::MultipathKeys(const Sysroot& sysroot, const FreezeGuard& guard) {
+    const std::string pid_file = "/run/multipathd.pid", folder = "/etc/multipath/conf.d/";
+    const std::string pid = guard.may_touch(sysroot.outside(pid_file)) ? sysroot.attribute(pid_file) : "";
     if (pid.empty() || sysroot.attribute("/proc/" + pid + "/comm") != "multipathd") return;
-    read_configuration(sysroot.outside("/etc/multipath.conf"));
-    for (const std::string& name : sysroot.list("/etc/multipath/conf.d"))
-        if (name.ends_with(".conf")) read_configuration(sysroot.outside("/etc/multipath/conf.d/" + name));
-    for_each_line(sysroot.outside(key_file_), [&](const auto& words, const std::string& origin) {
+    read_configuration(sysroot.outside("/etc/multipath.conf"), guard);
+    if (guard.may_touch(sysroot.outside(folder)))
+        for (const std::string& name : sysroot.list(folder))
+            if (name.ends_with(".conf")) read_configuration(sysroot.outside(folder + name), guard);
+    for_each_line(sysroot.outside(key_file_), guard, [&](const auto& words, const std::string& origin) {
         if (words.size() == 2) stored_[std::string(words[1])] = {std::string(words[0]), origin};
     });
 }
 
-void MultipathKeys::read_configuration(const std::string& file) {
+void MultipathKeys::read_configuration(const std::string& file, const FreezeGuard& guard) {
     std::string section, wwid;
     std::optional<Setting> setting;
-    for_each_line(file, [&](const auto& words, const std::string& origin) {
+    for_each_line(file, guard, [&](const auto& words, const std::string& origin) {
         if (words.empty()) return;
         if (words.back().ends_with('{')) {
             section = words[0].substr(0, words[0].find('{'));

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "devices/volume_groups.h"
 #include "support/error.h"
 
 namespace sharedroot::devices {
@@ -33,8 +32,12 @@ std::vector<const BlockDevice*> match_names(const Entry& entry, BlockTree& tree)
 
 class Selector {
 public:
-    Selector(const Source& source, const Matches& earlier, Inventory& inventory, scsi::Dispatcher& io)
-        : source_(source), earlier_(earlier), inventory_(inventory), groups_(inventory, io, earlier) {}
+    Selector(const Source& source, const Earlier& earlier, Inventory& inventory, scsi::Dispatcher& io,
+             Patience patience)
+        : source_(source),
+          earlier_(earlier.matches),
+          inventory_(inventory),
+          groups_(inventory, io, earlier, patience) {}
 
     Selection run() {
         selection_.source = source_.name;
@@ -53,6 +56,7 @@ public:
         for (const auto& [volume, device] : groups_.volumes_found())
             for (const BlockDevice* disk : disks_below(*device))
                 selection_.matches[volume].insert(inventory_.wwid_of(*disk));
+        selection_.unread = groups_.unread();
         if (selection_.chosen.empty() && !source_.only_adds)
             throw NotYet(source_.entries.front().origin + ": No devices found: the list accepts none");
         return std::move(selection_);
@@ -67,7 +71,8 @@ private:
 
     static std::string nothing_matches(const Entry& entry) {
         if (entry.kind == Kind::clustered_groups)
-            return "No devices found: none is named by the caller, cluster.conf or SCSI_RESERVATION_DEVICES, "
+            return "No devices found: none is named by the caller, cluster.conf, the CIB or "
+                   "SCSI_RESERVATION_DEVICES, "
                    "and no clustered volume group is visible";
         return quoted(entry) + " matches no device" + glob_hint(entry);
     }
@@ -77,7 +82,7 @@ private:
             rejected_disks_.insert(&disk);
             rejected_luns_.insert(inventory_.wwid_of(disk));
         } else if (!rejected_disks_.contains(&disk)) {
-            accept(inventory_.require_wwid(disk, quoted(entry)), entry);
+            accept(*selection_.matched_now.insert(inventory_.require_wwid(disk, quoted(entry))).first, entry);
         }
     }
 
@@ -98,8 +103,18 @@ private:
 
 }  // namespace
 
-Selection select(const Source& source, const Matches& earlier, Inventory& inventory, scsi::Dispatcher& io) {
-    return Selector(source, earlier, inventory, io).run();
+void Selection::merge(const Selection& more) {
+    if (source.empty()) source = more.source;
+    chosen.insert(more.chosen.begin(), more.chosen.end());
+    for (const auto& [entry, wwids] : more.matches) matches[entry].insert(wwids.begin(), wwids.end());
+    matched_now.insert(more.matched_now.begin(), more.matched_now.end());
+    stale.insert(stale.end(), more.stale.begin(), more.stale.end());
+    unread.insert(unread.end(), more.unread.begin(), more.unread.end());
+}
+
+Selection select(const Source& source, const Earlier& earlier, Inventory& inventory, scsi::Dispatcher& io,
+                 Patience patience) {
+    return Selector(source, earlier, inventory, io, patience).run();
 }
 
 }  // namespace sharedroot::devices

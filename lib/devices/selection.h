@@ -1,9 +1,7 @@
 #pragma once
 
-#include <functional>
-
 #include "devices/entry.h"
-#include "devices/inventory.h"
+#include "devices/volume_groups.h"
 
 namespace sharedroot::devices {
 
@@ -23,13 +21,21 @@ struct Selection {
     std::string source;
     std::map<std::string, Entry> chosen;  ///< By WWID, with the entry that chose it.
     Matches matches;
+    std::set<std::string> matched_now;  ///< The others are chosen only for having matched earlier.
 
     /// Entries that match nothing now, and stand only for what they matched earlier.
     std::vector<Entry> stale;
+
+    /// Where LVM may have more of them.
+    std::vector<UnreadDisk> unread;
+
+    /// Adds what `more` has chosen.
+    void merge(const Selection& more);
 };
 
 /// Applies a source to this host's disks. Throws NotYet if an accepting entry matches nothing, now or
 /// `earlier`, or if nothing is left; Error if what it selects cannot be reserved.
-Selection select(const Source& source, const Matches& earlier, Inventory& inventory, scsi::Dispatcher& io);
+Selection select(const Source& source, const Earlier& earlier, Inventory& inventory, scsi::Dispatcher& io,
+                 Patience patience = Patience::brief);
 
 }  // namespace sharedroot::devices

@@ -50,14 +50,16 @@ bool is_claimed(const Sysroot& root, const BlockDevice& device) {
 
 }  // namespace
 
-std::map<std::string, std::string> luns_in_use(Inventory& inventory, const std::set<std::string>& wwids) {
+std::map<std::string, std::string> luns_in_use(Inventory& inventory, const std::set<std::string>& wwids,
+                                               IdleVolumes idle) {
     BlockTree& tree = inventory.tree();
     Uses uses;
     note_mounts(tree, uses);
     note_open_devices(tree, uses);
     Disks held;  // A map claims what is below it, in use or not.
     for (const auto& [name, device] : tree.all()) {
-        if (device.kind == Kind::logical_volume || device.kind == Kind::stacked)
+        if (idle == IdleVolumes::count &&
+            (device.kind == Kind::logical_volume || device.kind == Kind::stacked))
             uses.emplace(&device, "is active");
         if (device.kind != Kind::partition) held.insert(device.below.begin(), device.below.end());
     }

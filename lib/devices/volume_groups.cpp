@@ -7,27 +7,41 @@
 
 namespace sharedroot::devices {
 
-const LvmScan& VolumeGroups::scan(bool has_past) {
-    // Long enough for the dispatcher to get round a hung path.
-    constexpr scsi::Duration brief = std::chrono::milliseconds(650);
-    if (!scan_) scan_ = scan_lvm(inventory_, io_, has_past ? brief : io_.time_left());
-    return *scan_;
+const LvmScan& VolumeGroups::scan(Patience patience) {
+    const bool waits = patience == Patience::thorough;
+    if (scan_ && (!waits || scanned_with_ == patience || scan_->unread.empty())) return *scan_;
+    constexpr Duration brief = scsi::time_to_give_up_a_path + std::chrono::milliseconds(100);
+    scanned_with_ = patience;
+    return scan_.emplace(scan_lvm(inventory_, io_, waits ? io_.time_left() : brief, earlier_.never_scanned));
 }
 
 std::string VolumeGroups::unreadable_note() const {
-    return scan_->unreadable.empty() ? "" : "; cannot read " + joined(scan_->unreadable, "; ");
+    std::string note;
+    for (const UnreadDisk& disk : scan_->unread) note += "; cannot read " + disk.trouble;
+    return note;
+}
+
+/// A group lists its own PVs, so once they are all found no other disk matters to it.
+bool VolumeGroups::has_whole(const std::string& name) const {
+    const auto group = std::ranges::find(scan_->groups, name, &lvm::VolumeGroup::name);
+    return group != scan_->groups.end() &&
+           std::ranges::all_of(group->physical_volumes,
+                               [&](const auto& uuid) { return scan_->devices.contains(uuid); });
 }
 
 const lvm::VolumeGroup* VolumeGroups::find(const std::string& name, const std::string& origin,
                                            bool has_past) {
     const lvm::VolumeGroup* found = nullptr;
-    for (const lvm::VolumeGroup& group : scan(has_past).groups) {
+    scan(has_past ? Patience::brief : Patience::thorough);
+    if (!has_whole(name)) scan(patience_for(has_past));
+    for (const lvm::VolumeGroup& group : scan_->groups) {
         if (group.name != name) continue;
         if (found) fail("{}: two volume groups are named '{}'; name the devices instead", origin, name);
         found = &group;
     }
     if (!found && !has_past)
         throw NotYet(formatted("{}: no volume group '{}' is visible{}", origin, name, unreadable_note()));
+    incomplete_ |= !found;
     return found;
 }
 
@@ -50,9 +64,9 @@ void VolumeGroups::add_volumes(const lvm::VolumeGroup& group, Devices& devices) 
     for (const std::string& uuid : group.physical_volumes) {
         const auto copies = scan_->devices.find(uuid);
         const BlockDevice* device = copies == scan_->devices.end() ? nullptr : original(copies->second);
-        const std::string volume = "physical volume " + uuid;
+        const std::string volume = std::string(volume_prefix) + uuid;
         if (device) devices.push_back(found_[volume] = device);
-        if (device || earlier_.contains(volume)) continue;
+        if (device || earlier_.matches.contains(volume)) continue;
         if (copies == scan_->devices.end())
             throw NotYet(formatted("volume group '{}': physical volume {} is missing{}", group.name, uuid,
                                    unreadable_note()));
@@ -76,7 +90,8 @@ VolumeGroups::Devices VolumeGroups::clustered(const std::vector<std::string>& on
             add_volumes(*group, devices);
     if (!only.empty()) return devices;
 
-    if (!scan(has_past).unreadable.empty() && !has_past)
+    incomplete_ = true;
+    if (!scan(patience_for(has_past)).unread.empty() && !has_past)
         throw NotYet("a clustered volume group may be hidden, so name the devices or set LVM_VGS" +
                      unreadable_note());
     for (const lvm::VolumeGroup& group : scan_->groups)

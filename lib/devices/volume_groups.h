@@ -5,14 +5,24 @@
 
 namespace sharedroot::devices {
 
-/// Answers "which PVs?" from one scan, made when first needed. An answer that may be incomplete throws
-/// NotYet, unless `has_past`: then the record knows the LUNs, and the scan only looks briefly for new ones.
+/// What this boot has learnt of the disks so far.
+struct Earlier {
+    Matches matches;
+    std::set<std::string> never_scanned;  ///< LUNs that cannot be one of ours, by WWID.
+};
+
+/// Whether to wait for a silent disk when the record already has an answer. A fence must, since the victim
+/// may have joined a group there that this node has never seen.
+enum class Patience { brief, thorough };
+
+/// Answers "which PVs?", scanning when first needed. An answer that may be incomplete throws NotYet, unless
+/// `has_past`: then the record knows the earlier LUNs, and unread() says where new ones may hide.
 class VolumeGroups {
 public:
     using Devices = std::vector<const BlockDevice*>;
 
-    VolumeGroups(Inventory& inventory, scsi::Dispatcher& io, const Matches& earlier)
-        : inventory_(inventory), io_(io), earlier_(earlier) {}
+    VolumeGroups(Inventory& inventory, scsi::Dispatcher& io, const Earlier& earlier, Patience patience)
+        : inventory_(inventory), io_(io), earlier_(earlier), patience_(patience) {}
 
     Devices named(const std::string& name, const std::string& origin, bool has_past);
 
@@ -23,8 +33,12 @@ public:
     /// missing.
     const std::map<std::string, const BlockDevice*>& volumes_found() const { return found_; }
 
+    std::vector<UnreadDisk> unread() const { return incomplete_ ? scan_->unread : std::vector<UnreadDisk>{}; }
+
 private:
-    const LvmScan& scan(bool has_past);
+    const LvmScan& scan(Patience patience);
+    Patience patience_for(bool has_past) const { return has_past ? patience_ : Patience::thorough; }
+    bool has_whole(const std::string& group) const;
     const lvm::VolumeGroup* find(const std::string& name, const std::string& origin, bool has_past);
     void add_volumes(const lvm::VolumeGroup& group, Devices& devices);
     const BlockDevice* original(const Devices& copies) const;
@@ -32,7 +46,9 @@ private:
 
     Inventory& inventory_;
     scsi::Dispatcher& io_;
-    const Matches& earlier_;
+    const Earlier& earlier_;
+    Patience patience_, scanned_with_ = Patience::brief;
+    bool incomplete_ = false;
     std::optional<LvmScan> scan_;
     std::map<std::string, const BlockDevice*> found_;
 };

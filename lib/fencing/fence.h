@@ -4,39 +4,46 @@
 
 namespace sharedroot::fencing {
 
+/// What one survey shows about one victim.
+struct Verdict {
+    KeySet victim_keys;  ///< Those that are listed, and may be removed.
+    Problems access;     ///< Where it can write: its key is listed, or nothing is reserved.
+    Problems doubts;     ///< Why it might write even without that access.
+    Problems unfit;      ///< Why this node could not fence. It says nothing about the victim.
+
+    bool is_cut_off() const { return access.empty() && doubts.empty(); }
+
+    /// All that would stop a fence.
+    Problems obstacles() const;
+};
+
 struct FenceOrder {
-    std::vector<Key> own_keys;  ///< We act with the first that is listed.
-    bool aptpl = true;
-    KeySet victim_keys;  ///< Every key that the victim may have, trial keys included.
+    Registrant self;
+    std::function<Verdict(const Survey&)> judge;
 
-    /// Why another key may be the victim's real one; empty if it cannot. Asked of each listed key for as
-    /// long as none of `victim_keys` has been seen.
-    std::function<std::string(Key)> suspicion;
+    /// False where the array cannot tell whose `self.key` is. Then one of our paths must show that it has it.
+    bool key_is_ours = true;
 
-    /// Runs a step that registers paths, while no other process of this node does.
+    /// Runs a step that registers paths, while no other process of this node does; or throws why it may not.
     std::function<void(const std::function<void()>&)> alone = [](const auto& step) { step(); };
 };
 
-/// One fence of one victim. Returning from run() is a proof: read back after the last change, every LUN
-/// has a reservation that fences, lists our key and lists none of the victim's.
+/// One fence of one victim. Returning from run() is a proof: read back after the last change, the LUNs
+/// show the victim cut off.
 ///
 /// Arbitration is virtual so that the model checker can take it out and show that it is needed.
 class Fence {
 public:
-    /// `luns` in the order of their WWIDs, which all rivals agree on.
-    Fence(scsi::Dispatcher& io, LunList luns, FenceOrder order)
-        : io_(io), luns_(std::move(luns)), order_(std::move(order)) {}
+    Fence(scsi::Dispatcher& io, FenceOrder order) : io_(io), order_(std::move(order)) {}
     virtual ~Fence() = default;
 
-    /// Throws Error, naming the LUNs and the cause.
-    void run();
+    /// `states` is round 1, in the order of the WWIDs, which all rivals agree on. Throws Error.
+    void run(Survey states);
 
-    /// What run() would send first, from one survey. Throws as run() does, and changes nothing.
-    std::vector<scsi::Request> rehearse();
+    /// What run() would send first. Throws as run() does, and changes nothing.
+    std::vector<scsi::Request> rehearse(const Survey& states);
 
     bool changed_anything() const { return changed_; }
-    Key own_key() const { return key_; }
-    const KeySet& seen_keys() const { return seen_; }
 
 protected:
     /// Whether we may go on to the LUNs after `arbiter`.
@@ -44,22 +51,17 @@ protected:
     void preempt(const Survey& states);
 
 private:
-    Survey survey_all();
-    void require_able_to_finish(const Survey& states);
-    void require_victim_identified(const Survey& states) const;
+    Verdict require_able_to_finish(const Survey& states);
     void repair_paths(Survey& states);
     void send(const std::vector<scsi::Request>& requests);
     Survey listing_victim(Survey states) const;
-    std::vector<scsi::Request> preempts(const Survey& states) const;
-    Problems doubts(const Survey& states) const;
 
     scsi::Dispatcher& io_;
-    LunList luns_;
     FenceOrder order_;
-    Key key_{};
-    KeySet seen_;
+    KeySet victim_keys_;
     bool changed_ = false;
-    std::map<const scsi::Lun*, scsi::Result> refused_;  ///< Since the last repair.
+    std::set<const scsi::Lun*> unproven_;  ///< No path to these is known to have our key.
+    Problems refusals_;                    ///< Since the last repair.
 };
 
 }  // namespace sharedroot::fencing

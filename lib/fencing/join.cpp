@@ -16,10 +16,10 @@ void require_every_path_stored(const Survey& before, const Survey& after, Key ke
         const auto changes = static_cast<std::int32_t>(after[i].generation - before[i].generation);
         const std::size_t paths = before[i].live_paths.size();
         if (after[i].count(key) < paths && std::cmp_less(changes, paths))
-            problems.add(*after[i].lun, formatted("lists key {} for only {} of {} paths", hex(key),
+            problems.add(*after[i].lun, formatted("key {} is listed for only {} of {} paths", hex(key),
                                                   after[i].count(key), paths));
     }
-    problems.raise("the array dropped a registration, or different LUNs have this WWID");
+    problems.throw_if_any("the array dropped a registration, or different LUNs have this WWID");
 }
 
 }  // namespace
@@ -28,22 +28,22 @@ Survey join(scsi::Dispatcher& io, Survey states, const LunList& witnesses, const
     require_usable(states);
     const Problems refusals = witnesses.empty() ? register_outright(io, states, self)
                                                 : register_unless_fenced(io, states, witnesses, self);
-    refusals.raise();
+    refusals.throw_if_any();
 
     const LunList luns = luns_of(states);
     for (int attempt = 1;; ++attempt) {
         // Losing the race to reserve is fine: only what the LUN says afterwards counts.
         const auto reserves = io.run(reserve_unreserved(states, self.key));
-        const Survey after = survey(io, luns);
+        const Survey after = survey_holders(io, luns, Reach::any_path);
         require_usable(after);
-        missing_key(after, self.key).raise("the array accepted it, so it was removed again or never stored");
+        missing_key(after, self.key)
+            .throw_if_any("the array accepted it, so it was removed again or never stored");
 
         require_every_path_stored(states, after, self.key);
 
         Problems unreserved;
         for (std::size_t i = 0; i < states.size(); ++i) {
-            states[i].keys = after[i].keys;
-            states[i].reservation = after[i].reservation;
+            states[i].update(after[i]);
             if (!states[i].fences()) unreserved.add(*luns[i], reservation_fault(states[i]));
             // The path may have died since it was registered.
             if (std::erase(states[i].live_paths, after[i].live_paths.front()) > 0)
@@ -53,7 +53,7 @@ Survey join(scsi::Dispatcher& io, Survey states, const LunList& witnesses, const
         if (attempt < reserve_attempts) continue;
         for (const scsi::Result& result : reserves)
             if (!result.good()) unreserved.add(result);
-        unreserved.raise();
+        unreserved.throw_if_any();
     }
 }
 

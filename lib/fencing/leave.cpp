@@ -31,7 +31,7 @@ Kept leave(scsi::Dispatcher& io, Survey states, const Registrant& self, Kept kep
         else if (!result.good())
             failures.add(result);
     }
-    failures.raise();
+    failures.throw_if_any();
 
     Survey after = survey(io, luns_of(states));
     require_readable(after);
@@ -46,15 +46,16 @@ Kept leave(scsi::Dispatcher& io, Survey states, const Registrant& self, Kept kep
 void clear(scsi::Dispatcher& io, Survey states, const Registrant& self) {
     require_readable(states);
     std::erase_if(states, [](const LunState& state) { return state.keys.empty() && !state.reservation; });
-    register_outright(io, states, self).raise();
+    register_outright(io, states, self).throw_if_any();
     Problems problems;
     for (const scsi::Result& result : on_live_paths(io, states, {.op = scsi::Op::clear, .key = self.key}))
         if (!result.good()) problems.add(result);
     const Survey after = survey(io, luns_of(states));
     require_readable(after);
     for (const LunState& state : after)
-        if (!state.keys.empty() || state.reservation) problems.add(*state.lun, "is not clear afterwards");
-    problems.raise();
+        if (!state.keys.empty() || state.reservation)
+            problems.add(*state.lun, "a LUN is not clear afterwards");
+    problems.throw_if_any();
 }
 
 }  // namespace sharedroot::fencing

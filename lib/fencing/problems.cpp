@@ -7,10 +7,24 @@
 
 namespace sharedroot::fencing {
 
-void Problems::add(const scsi::Lun& lun, const std::string& cause) {
-    auto known = std::ranges::find(causes_, cause, &Cause::text);
-    if (known == causes_.end()) known = causes_.insert(known, {cause, {}});
-    if (std::ranges::count(known->luns, lun.label()) == 0) known->luns.push_back(lun.label());
+std::string Problem::text() const {
+    return cause + (fix.empty() ? "" : "; " + fix) + (luns.empty() ? "" : " [" + joined(luns) + ']');
+}
+
+void Problems::add(const Problem& problem) {
+    const auto known = std::ranges::find(list_, problem.cause, &Problem::cause);
+    if (known == list_.end()) return list_.push_back(problem);
+    for (const std::string& lun : problem.luns)
+        if (std::ranges::count(known->luns, lun) == 0) known->luns.push_back(lun);
+}
+
+void Problems::add(const scsi::Lun& lun, Problem problem) {
+    problem.luns = {lun.label()};
+    add(problem);
+}
+
+void Problems::add(const Problems& more) {
+    for (const Problem& problem : more.list_) add(problem);
 }
 
 void Problems::add(const scsi::Result& result) {
@@ -18,15 +32,18 @@ void Problems::add(const scsi::Result& result) {
     add(*result.lun, describe(result.command) + path + " failed: " + result.cause);
 }
 
-std::string Problems::text() const {
+std::string Problems::text(const std::string& advice) const {
     std::vector<std::string> parts;
-    parts.reserve(causes_.size());
-    for (const Cause& cause : causes_) parts.push_back(joined(cause.luns) + ": " + cause.text);
+    parts.reserve(list_.size());
+    for (Problem problem : list_) {
+        if (!advice.empty()) problem.fix = advice;
+        parts.push_back(problem.text());
+    }
     return joined(parts, "; ");
 }
 
-void Problems::raise(const std::string& consequence) const {
-    if (!empty()) throw Error(consequence.empty() ? text() : text() + "; " + consequence);
+void Problems::throw_if_any(const std::string& advice) const {
+    if (!empty()) throw Error(text(advice));
 }
 
 }  // namespace sharedroot::fencing

@@ -7,27 +7,38 @@
 
 namespace sharedroot::fencing {
 
+struct Problem {
+    std::string cause;
+    std::string kind;  ///< A fixed name, for the scripts that read `check`.
+    std::string fix;
+    std::vector<std::string> luns;
+
+    /// The LUNs come last, since cluster managers log only the start of a line.
+    std::string text() const;
+};
+
 /// What is wrong with which LUNs, told in one line with the LUNs of each cause together.
 class Problems {
 public:
-    void add(const scsi::Lun& lun, const std::string& cause);
+    void add(const Problem& problem);
+    void add(const scsi::Lun& lun, Problem problem);
+    void add(const scsi::Lun& lun, const std::string& cause) { add(lun, Problem{cause}); }
+    void add(const Problems& more);
 
     /// A command that failed.
     void add(const scsi::Result& result);
 
-    bool empty() const { return causes_.empty(); }
-    std::string text() const;
+    bool empty() const { return list_.empty(); }
+    const std::vector<Problem>& list() const { return list_; }
 
-    /// Throws Error, ending with `consequence`, unless there are none.
-    void raise(const std::string& consequence = {}) const;
+    /// `advice` stands in for each problem's own fix.
+    std::string text(const std::string& advice = {}) const;
+
+    /// Throws Error.
+    void throw_if_any(const std::string& advice = {}) const;
 
 private:
-    struct Cause {
-        std::string text;
-        std::vector<std::string> luns;
-    };
-
-    std::vector<Cause> causes_;
+    std::vector<Problem> list_;
 };
 
 }  // namespace sharedroot::fencing

@@ -49,9 +49,7 @@ void require_not_fenced(const Survey& witnesses, Key key) {
     Survey readable = witnesses;
     std::erase_if(readable, [](const LunState& state) { return !state.unreadable.empty(); });
     if (const Problems missing = missing_key(readable, key); !missing.empty())
-        throw Fenced(missing.text() +
-                     "; this node has been fenced: reboot it, or unfence it with "
-                     "'fence_scsi -o on' or 'scsi_reserve start --force'");
+        throw Fenced(missing.text(advice_when_fenced));
     require_readable(witnesses);
 }
 

@@ -16,6 +16,10 @@ struct Registrant {
     }
 };
 
+inline constexpr const char* advice_when_fenced =
+    "this node has been fenced: reboot it, or unfence it with 'fence_scsi -o on' or 'scsi_reserve start "
+    "--force'";
+
 /// This node's key has gone from a LUN that had it.
 struct Fenced : Error {
     using Error::Error;

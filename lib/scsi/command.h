@@ -33,6 +33,7 @@ enum class Op : std::uint8_t {
     read_keys,
     read_reservation,
     read_capabilities,
+    read_full_status,
     // The rest change the LUN's reservation state.
     register_key,  ///< From `key` to `action_key`; zero means "not registered".
     register_ignoring,

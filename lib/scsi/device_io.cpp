@@ -123,16 +123,14 @@ Reply through_block_node(const Path& path, const Command& command) {
 }
 
 Reply through_child(const Path& path, const Command& command) {
-    const auto packed = run_isolated(
+    const auto fields = run_isolated(
         [&] {
             const Reply reply = through_block_node(path, command);
-            return static_cast<char>(reply.status) + (reply.good() ? reply.data : reply.cause);
+            return Fields{{static_cast<char>(reply.status)}, reply.cause, reply.data};
         },
         kernel_timeout);
-    if (!packed) return {Status::unreachable, "the helper process gave no answer"};
-    Reply reply{static_cast<Status>(packed->front())};
-    (reply.good() ? reply.data : reply.cause) = packed->substr(1);
-    return reply;
+    if (!fields) return {Status::unreachable, "the helper process gave no answer"};
+    return {static_cast<Status>(fields->at(0).front()), fields->at(1), fields->at(2)};
 }
 
 }  // namespace

@@ -13,9 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t window = 64;            // commands in flight, overdue ones aside
-constexpr Duration overdue_after = 200ms;     // of silence on the command's link
-constexpr Duration ping_patience = 350ms;     // after another path has answered
+constexpr std::size_t window = 96;            // commands in flight, overdue ones aside: a survey of 32 LUNs
 constexpr Duration retry_interval = 50ms;     // once the quick retries are used up
 constexpr Duration restart_interval = 200ms;  // when every path is recovering
 constexpr Duration longest_pause = 500ms;
@@ -222,6 +220,8 @@ private:
     bool fail_over(Job& job) {
         Result& result = job.result;
         if (result.good() || result.status == Status::conflict) return false;
+        // Many arrays lack this command, which says nothing against the path.
+        if (result.command.op == Op::read_full_status && result.status == Status::unsupported) return false;
         Health& known = owner_.health_[result.path->device];
         known = std::max(known, Health::failed);
         if (!job.any_path || result.status == Status::unsupported) return false;

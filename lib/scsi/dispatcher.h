@@ -10,6 +10,14 @@
 
 namespace sharedroot::scsi {
 
+/// A command is overdue after this much silence on its link, and its LUN's paths are pinged.
+inline constexpr Duration overdue_after = std::chrono::milliseconds(200);
+
+/// How long a path may stay silent after another has answered its ping.
+inline constexpr Duration ping_patience = std::chrono::milliseconds(350);
+
+inline constexpr Duration time_to_give_up_a_path = overdue_after + ping_patience;
+
 struct Request {
     const Lun* lun = nullptr;
     const Path* path = nullptr;  ///< Null for a read that any path may answer.

@@ -13,6 +13,7 @@ struct Path {
     std::string generic_node;  ///< Its /dev/sgN, if the kernel has one.
     std::string state_file;    ///< Says "running" unless the kernel has given up on the path.
     std::string link;          ///< Paths with the same host, channel and target tend to hang together.
+    std::string initiator;     ///< Our end, as Registration spells it. Empty if unknown, as in a guest.
 
     /// Where `block_node` starts on `generic_node`, and in which unit that is addressed. For reads only.
     std::uint64_t first_byte = 0;

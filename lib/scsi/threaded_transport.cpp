@@ -16,7 +16,7 @@ namespace sharedroot::scsi {
 namespace {
 
 // Reached only when hundreds of commands hang. Each thread holds one descriptor at most.
-constexpr std::size_t max_threads = 384;
+constexpr std::size_t max_threads = 512;
 constexpr std::size_t stack_size = std::size_t{256} * 1024;
 constexpr int interrupt_signal = SIGURG;
 

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <vector>
 
 #include "scsi/command.h"
 #include "scsi/lun.h"
+#include "support/clock.h"
 
 namespace sharedroot::scsi {
 
-using Duration = std::chrono::steady_clock::duration;
-using Time = std::chrono::steady_clock::time_point;
 using Ticket = std::uint64_t;
 
 struct Completion {
@@ -19,9 +17,7 @@ struct Completion {
 };
 
 /// The one way to the hardware, and to the clock. No call blocks on a device.
-struct Transport {
-    virtual ~Transport() = default;
-
+struct Transport : Clock {
     virtual Ticket submit(const Path& path, const Command& command) = 0;
 
     /// Returns as soon as anything has completed, or with nothing at `until`.
@@ -30,9 +26,7 @@ struct Transport {
     /// Stops waiting for a command. One that has been sent may still reach the array.
     virtual void abandon(Ticket ticket) = 0;
 
-    virtual Time now() = 0;
-
-    void sleep(Duration duration) {
+    void sleep(Duration duration) final {
         for (const Time until = now() + duration; now() < until;) wait(until);
     }
 };

@@ -100,6 +100,21 @@ std::string spelling(std::uint64_t type, std::string_view id) {
     return text;
 }
 
+std::string initiator_of(std::string_view transport_id) {
+    constexpr unsigned fibre_channel = 0, iscsi = 5;
+    switch (get(transport_id, 0, 1) & 0x0f) {
+        case fibre_channel: {
+            const std::uint64_t port_name = get(transport_id, 8, 8);
+            return port_name == 0 ? "" : formatted("{:#018x}", port_name);
+        }
+        case iscsi: {
+            const std::string_view name = transport_id.substr(std::min<std::size_t>(4, transport_id.size()));
+            return printable(lower_case(name.substr(0, std::min(name.find('\0'), name.find(",i,")))));
+        }
+        default: return {};
+    }
+}
+
 }  // namespace
 
 Encoded encode(const Command& command, const Path& path) {
@@ -111,6 +126,7 @@ Encoded encode(const Command& command, const Path& path) {
         case Op::read_keys: return reserve_in(0, command);
         case Op::read_reservation: return reserve_in(1, command);
         case Op::read_capabilities: return reserve_in(2, command);
+        case Op::read_full_status: return reserve_in(3, command);
         case Op::register_key: return reserve_out(0, command);
         case Op::reserve: return reserve_out(1, command);
         case Op::clear: return reserve_out(3, command);
@@ -129,6 +145,7 @@ std::string describe(const Command& command) {
         case Op::read_keys: return "READ KEYS";
         case Op::read_reservation: return "READ RESERVATION";
         case Op::read_capabilities: return "REPORT CAPABILITIES";
+        case Op::read_full_status: return "READ FULL STATUS";
         case Op::register_key: return formatted("REGISTER from {} to {}", key, other);
         case Op::register_ignoring: return "REGISTER AND IGNORE " + other;
         case Op::reserve: return formatted("RESERVE type {} as {}", static_cast<int>(command.type), key);
@@ -167,6 +184,19 @@ std::vector<Key> decode_keys(std::string_view data) {
     for (std::size_t offset = 0; offset < length; offset += 8) keys.push_back(Key{get(data, 8 + offset, 8)});
     std::ranges::sort(keys);
     return keys;
+}
+
+std::vector<Registration> decode_full_status(std::string_view data) {
+    constexpr std::size_t header = 8, fixed_part = 24, id_length_at = 20;
+    std::string_view rest = data.substr(0, header + get(data, 4, 4)).substr(header);
+    std::vector<Registration> entries;
+    while (rest.size() >= fixed_part && rest.size() - fixed_part >= get(rest, id_length_at, 4)) {
+        const std::string_view id = rest.substr(fixed_part, get(rest, id_length_at, 4));
+        entries.push_back({Key{get(rest, 0, 8)}, initiator_of(id)});
+        rest.remove_prefix(fixed_part + id.size());
+    }
+    std::ranges::sort(entries);
+    return entries;
 }
 
 std::uint32_t decode_generation(std::string_view data) {

@@ -27,6 +27,20 @@ bool is_truncated(std::string_view data);
 /// One key per registered path, sorted.
 std::vector<Key> decode_keys(std::string_view data);
 
+/// One entry of a LUN's table.
+struct Registration {
+    Key key{};
+
+    /// An iSCSI name without its session id, or a port name as 0x and 16 digits, in lower case. Empty where
+    /// the array cannot tell.
+    std::string initiator;
+
+    auto operator<=>(const Registration&) const = default;
+};
+
+/// The entries that a READ FULL STATUS reply holds whole, sorted.
+std::vector<Registration> decode_full_status(std::string_view data);
+
 /// Rises with each registration and preempt.
 std::uint32_t decode_generation(std::string_view data);
 

@@ -28,6 +28,7 @@ void write_lines(const std::string& file, const Lines& lines) {
         unlink(file.c_str());
         return;
     }
+    if (read_lines(file) == lines) return;
     std::error_code ignored;  // The write reports it.
     std::filesystem::create_directories(std::filesystem::path(file).parent_path(), ignored);
     replace_file(file, joined(lines, "\n") + '\n', 0644);
@@ -56,7 +57,7 @@ void remove_lines(const std::string& file, const Lines& devices) {
 
 }  // namespace
 
-std::optional<StockState> StockFiles::load(const cluster::FreezeGuard& guard) const {
+std::optional<StockState> StockFiles::load(const FreezeGuard& guard) const {
     const auto lines = [&](const std::string& file) {
         return guard.may_touch(file) ? read_lines(file) : Lines{};
     };
@@ -69,18 +70,18 @@ std::optional<StockState> StockFiles::load(const cluster::FreezeGuard& guard) co
     std::optional<StockState> state;
     for (const std::string& line : lines(mpath_file_)) {
         const Key key = at_place(mpath_file_, [&] { return parse_key(line.substr(device_of(line).size())); });
-        if (!state) state = {key, {}};
+        if (!state) state = {key, {}, true};
         if (key == state->key) state->devices.push_back(device_of(line));
     }
     return state;
 }
 
-void StockFiles::add(const StockState& state, bool for_mpath) const {
+void StockFiles::add(const StockState& state) const {
     for (const std::string& stem : stems()) {
         write_lines(stem + ".key", {hex(state.key)});
         add_lines(stem + ".dev", state.devices, "");
     }
-    if (for_mpath) add_lines(mpath_file_, state.devices, '\t' + hex(state.key));
+    if (state.of_fence_mpath) add_lines(mpath_file_, state.devices, '\t' + hex(state.key));
 }
 
 void StockFiles::remove(const std::vector<std::string>& devices) const {

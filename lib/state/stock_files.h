@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/freeze_guard.h"
+#include "support/freeze_guard.h"
 #include "support/key.h"
 
 namespace sharedroot::state {
@@ -12,6 +12,7 @@ namespace sharedroot::state {
 struct StockState {
     Key key{};
     std::vector<std::string> devices;
+    bool of_fence_mpath = false;  ///< Which derives no keys: it is told them.
 };
 
 /// The state files of the Python and RHEL6 agents, which their watchdog scripts read.
@@ -22,9 +23,15 @@ public:
         : run_(std::move(run)), mpath_file_(mpath_store.value_or(run_ + "/cluster") + "/mpath.devices") {}
 
     /// Nothing if no agent has left a key and devices.
-    std::optional<StockState> load(const cluster::FreezeGuard& guard) const;
+    std::optional<StockState> load(const FreezeGuard& guard) const;
 
-    void add(const StockState& state, bool for_mpath) const;
+    void add(const StockState& state) const;
+
+    /// Whether `guard` lets them be written.
+    bool may_touch(const FreezeGuard& guard) const {
+        return guard.may_touch(run_ + "/cluster") && guard.may_touch(mpath_file_);
+    }
+
     void remove(const std::vector<std::string>& devices) const;
     void remove_all() const;
 

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "state/record_format.h"
 #include "support/error.h"
 
 namespace sharedroot::state {
@@ -36,28 +37,24 @@ void take(const Descriptor& lock, int mode, Store::Patience patience, const std:
 
 }  // namespace
 
-std::optional<Record> Store::load_any() const {
-    if (!usable_) return {};
+Record Store::load() const {
+    if (!usable_) return blank();
     struct stat status {};
     if (stat(file().c_str(), &status) != 0) {
-        if (errno == ENOENT || errno == ENOTDIR) return {};
+        if (errno == ENOENT || errno == ENOTDIR) return blank();
         fail("{}: cannot read: {}", file(), error_text(errno));
     }
     // Whoever writes the record decides whom we fence.
     const bool trusted = (status.st_uid == 0 || status.st_uid == geteuid()) && (status.st_mode & 022) == 0;
     if (!trusted || !S_ISREG(status.st_mode))
         fail("{}: unusable record: it is not a file that only root can write", file());
-    return decode_record(read_file(file(), max_record_size), file());
+    Record record = decode_record(read_file(file(), max_record_size), file());
+    if (record.boot_id == boot_id_) return record;
+    return {.boot_id = boot_id_, .follows_earlier_boot = true};
 }
 
-Record Store::load() const {
-    auto record = load_any();
-    return record && record->boot_id == boot_id_ ? std::move(*record) : blank();
-}
-
-bool Store::has_old_record() const {
-    const auto record = load_any();
-    return record && record->boot_id != boot_id_;
+bool Store::has_file() const {
+    return usable_ && access(file().c_str(), F_OK) == 0;
 }
 
 void Store::save(const Record& record) const {

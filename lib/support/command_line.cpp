@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "support/error.h"
+#include "support/text.h"
 
 namespace sharedroot {
 namespace {
@@ -31,6 +32,11 @@ const std::string* CommandLine::find(std::string_view name) const {
     for (auto flag = flags.rbegin(); flag != flags.rend(); ++flag)
         if (flag->first == name) return &flag->second;
     return nullptr;
+}
+
+std::optional<std::string> CommandLine::given(std::string_view name) const {
+    const std::string* value = find(name);
+    return value && !trimmed(*value).empty() ? std::optional(std::string(trimmed(*value))) : std::nullopt;
 }
 
 CommandLine parse_command_line(const std::vector<std::string>& arguments, const std::vector<Flag>& flags) {

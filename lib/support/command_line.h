@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,6 +22,10 @@ struct CommandLine {
 
     /// The last value given, or null.
     const std::string* find(std::string_view name) const;
+
+    /// The last value, unless that is blank.
+    std::optional<std::string> given(std::string_view name) const;
+
     bool has(std::string_view name) const { return find(name) != nullptr; }
 };
 

@@ -24,7 +24,10 @@ KeySet with_trial_keys(const Keys& keys) {
     return all;
 }
 
-/// Throws Error for anything but a usable hexadecimal number.
+/// Any key that an array can list. Throws Error unless it is a hexadecimal number.
+Key parse_listed_key(std::string_view text);
+
+/// A key for a node, which must also have a trial key.
 Key parse_key(std::string_view text);
 
 /// Lower case, without 0x or leading zeros.

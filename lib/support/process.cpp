@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include "support/file.h"
+#include "support/text.h"
 
 namespace sharedroot {
 namespace {
@@ -64,8 +65,22 @@ std::optional<std::string> capture(const std::function<bool()>& child_main, mill
 
 }  // namespace
 
-std::optional<std::string> run_isolated(const std::function<std::string()>& work, milliseconds timeout) {
-    return capture([&] { return write_all(STDOUT_FILENO, work()); }, timeout);
+std::optional<Fields> run_isolated(const std::function<Fields()>& work, milliseconds timeout) {
+    const auto framed = capture(
+        [&] {
+            std::string text;
+            for (const std::string& field : work()) text += std::to_string(field.size()) + ':' + field;
+            return write_all(STDOUT_FILENO, text);
+        },
+        timeout);
+    if (!framed) return {};
+    Fields fields;
+    for (std::string_view rest = *framed; !rest.empty(); rest.remove_prefix(fields.back().size())) {
+        const std::string_view size = rest.substr(0, rest.find(':'));
+        rest.remove_prefix(size.size() + 1);
+        fields.emplace_back(rest.substr(0, parse_integer<std::size_t>(size).value()));
+    }
+    return fields;
 }
 
 std::optional<std::string> output_of(const std::vector<std::string>& command, milliseconds timeout) {

@@ -8,11 +8,12 @@
 
 namespace sharedroot {
 
+using Fields = std::vector<std::string>;
+
 /// Runs `work` in a child process that holds none of our descriptors. A thread stuck in the kernel would
 /// keep us from exiting; a stuck child does not. Returns nothing if the child died, ran out of time or a
 /// signal interrupted the wait.
-std::optional<std::string> run_isolated(const std::function<std::string()>& work,
-                                        std::chrono::milliseconds timeout);
+std::optional<Fields> run_isolated(const std::function<Fields()>& work, std::chrono::milliseconds timeout);
 
 /// The standard output of a program, run without a shell, if it exits 0 in time.
 std::optional<std::string> output_of(const std::vector<std::string>& command,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/format.h"
+#include "support/error.h"
 
 namespace sharedroot {
 namespace {
@@ -69,6 +69,12 @@ std::string printable(std::string_view text) {
             result += c;
     }
     return result;
+}
+
+void refuse_invisible_characters(std::string_view text, const std::string& origin) {
+    if (text.find('\r') != std::string_view::npos) fail("{}: lines end in CR alone; save it with LF", origin);
+    if (text.find("\xC2\xA0") != std::string_view::npos)
+        fail("{}: holds a no-break space; type a plain one", origin);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

@@ -27,6 +27,10 @@ std::vector<std::string_view> lines_of(std::string_view text);
 /// Escapes control characters, so that text from a file or a disk cannot forge a line or drive a terminal.
 std::string printable(std::string_view text);
 
+/// Throws Error, naming `origin`, for a lone CR or a no-break space. They look like a line end and a blank,
+/// but the shell and corosync take them for letters.
+void refuse_invisible_characters(std::string_view text, const std::string& origin);
+
 /// "1 LUN", "2 LUNs".
 std::string counted(std::size_t count, std::string_view noun);
 

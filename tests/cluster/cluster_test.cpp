@@ -69,6 +69,21 @@ TEST(ClusterConf, OnlyOurOwnDevicesCount) {
     EXPECT_TRUE(cluster.nodes[0].devices[1].volume_group);
 }
 
+TEST(ClusterConf, AFenceDeviceThatNoNodeUsesNamesNoLuns) {
+    const auto lists = [](const std::string& children) {
+        return parse_cluster_conf(
+                   "<cluster name='c'><clusternodes>" + node("n", 1, children) +
+                       "</clusternodes><fencedevices>"
+                       "<fencedevice name='s' agent='fence_scsi' devices='/dev/a'/><fencedevice name='old' "
+                       "agent='fence_scsi' devices='/dev/b'/>"
+                       "</fencedevices></cluster>",
+                   "f")
+            .devices.size();
+    };
+    EXPECT_EQ(lists("<fence><method><device name='s'/></method></fence>"), 1U);
+    EXPECT_EQ(lists(""), 2U);
+}
+
 TEST(ClusterConf, MistakesAreNamedWithTheirLine) {
     const auto unfence = [](const std::string& key) {
         return "<unfence><device name='s' key='" + key + "'/></unfence>";
@@ -156,11 +171,14 @@ TEST(Cman, IsAskedWhereItRuns) {
     std::filesystem::permissions(program, std::filesystem::perms::owner_all);
     const std::string path = std::getenv("PATH");
     setenv("PATH", files.path("bin").c_str(), 1);
-    const Inputs inputs{
+    const NamedFiles named{
         files.write("cluster.conf", conf(node("one", 1) + node("two", 2), "")), {}, "/dev/null"};
-    EXPECT_EQ(load_configuration(inputs, {}, files.sysroot(), {}).local_node, "");
+    const auto key_of_two = [&] {
+        return hex(parse_files(read_files(named, Cman::ask, {}), nullptr).node_list->nodes[1].keys.front());
+    };
+    EXPECT_EQ(key_of_two(), "d1720002");
     files.write("bin/cman_tool.up", "");
-    EXPECT_EQ(hex(load_configuration(inputs, {}, files.sysroot(), {}).local().keys.front()), "56f90002");
+    EXPECT_EQ(key_of_two(), "56f90002");
     setenv("PATH", path.c_str(), 1);
 }
 

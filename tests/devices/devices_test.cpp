@@ -33,40 +33,40 @@ protected:
         try {
             scsi::Dispatcher io(array, std::chrono::seconds(20));
             devices::Inventory inventory(files.sysroot(), io);
-            const devices::DeviceQuery query{list, false, [&]() -> const auto& {return configuration;
+            const cluster::Node* local =
+                configuration.node_list ? &configuration.node_list->nodes.front() : nullptr;
+            selection = scsi_reservation_devices({configuration, local, list}, {earlier}, inventory, io);
+            std::vector<std::string> words;
+            for (const auto& [wwid, entry] : selection.chosen) {
+                std::vector<std::string> paths;
+                for (const scsi::Path& path : inventory.lun(wwid).paths)
+                    paths.emplace_back(base_name(path.device));
+                words.push_back(wwid + '=' + joined(paths, ","));
+            }
+            return joined(words, " ");
+        } catch (const Error& error) {
+            return error.what();
         }
-    };
-    selection = scsi_reservation_devices(query, earlier, inventory, io);
-    std::vector<std::string> words;
-    for (const auto& [wwid, entry] : selection.chosen) {
-        std::vector<std::string> paths;
-        for (const scsi::Path& path : inventory.lun(wwid).paths) paths.emplace_back(base_name(path.device));
-        words.push_back(wwid + '=' + joined(paths, ","));
     }
-    return joined(words, " ");
-} catch (const Error& error) {
-    return error.what();
-}
-}  // namespace
 
-/// A local disk, a multipath LUN, and two plain ones.
-void usual_host() {
-    disk("sda", "naa.01");
-    disk("sdb", "naa.02");
-    disk("sdc", "naa.02");
-    disk("sdd", "naa.03");
-    disk("sdba", "naa.04");
-    files.add_mapping("dm-0", "mpatha", "mpath-302", {"sdb", "sdc"});
-}
+    /// A local disk, a multipath LUN, and two plain ones.
+    void usual_host() {
+        disk("sda", "naa.01");
+        disk("sdb", "naa.02");
+        disk("sdc", "naa.02");
+        disk("sdd", "naa.03");
+        disk("sdba", "naa.04");
+        files.add_mapping("dm-0", "mpatha", "mpath-302", {"sdb", "sdc"});
+    }
 
-sim::Sysfs files;
-sim::Transport array;
-sim::Lun lun;
-std::deque<std::string> images;
-cluster::Configuration configuration;
-devices::Matches earlier;
-devices::Selection selection;
-};  // namespace sharedroot::test
+    sim::Sysfs files;
+    sim::Transport array;
+    sim::Lun lun;
+    std::deque<std::string> images;
+    cluster::Configuration configuration;
+    devices::Matches earlier;
+    devices::Selection selection;
+};
 
 TEST_F(Devices, AnythingStackedResolvesToWholeLunsWithEveryPath) {
     usual_host();
@@ -180,10 +180,11 @@ TEST_F(Devices, TheFirstSourceThatSaysAnythingWins) {
     EXPECT_EQ(chosen(), "naa.04=sdba");
     configuration.sysconfig.devices = {"/dev/sdd", "f:1"};
     EXPECT_EQ(chosen(), "naa.03=sdd");
-    configuration.cluster = {.nodes = {{.name = "me", .devices = {{"shared", "f:2", true}}},
-                                       {.name = "other", .devices = {{"/dev/sdd"}}}},
-                             .devices = {{"/dev/sdb"}}};
-    configuration.local_node = "me";
+    configuration.cib.devices = {{"/dev/sda", "cib.xml:1"}};
+    EXPECT_EQ(chosen(), "naa.01=sda naa.03=sdd");
+    configuration.node_list = {.nodes = {{.name = "me", .devices = {{"shared", "f:2", true}}},
+                                         {.name = "other", .devices = {{"/dev/sdd"}}}},
+                               .devices = {{"/dev/sdb"}}};
     EXPECT_EQ(chosen(), "naa.02=sdb,sdc naa.04=sdba");
     EXPECT_EQ(selection.source, "cluster.conf");
     EXPECT_EQ(chosen("/dev/sda"), "naa.01=sda");

@@ -6,6 +6,8 @@
 #include "fencing/fence.h"
 #include "fencing/join.h"
 #include "fencing/leave.h"
+#include "fencing/rekey.h"
+#include "membership/verdict.h"
 
 namespace sharedroot::test {
 namespace {
@@ -24,6 +26,23 @@ constexpr int old_session = 9;
 
 constexpr Key key_of(int node) {
     return Key(0xa0000 + node);
+}
+
+constexpr Key new_key_of(int node) {
+    return Key(0xb0000 + node);
+}
+
+/// Each node is a party, under its number, and may have its old key or its new one.
+membership::Scope scope_for(int node, int victim) {
+    constexpr int most_nodes = 8;
+    membership::Scope scope{.victim = static_cast<membership::PartyId>(victim)};
+    for (int each = 0; each <= most_nodes; ++each) {
+        const membership::PartyId party = scope.roster.add({formatted("node{}", each)});
+        for (const Key key : {key_of(each), new_key_of(each)}) scope.roster.claim(key, {party});
+    }
+    scope.roster.us = static_cast<membership::PartyId>(node);
+    scope.roster.self.key = key_of(node);
+    return scope;
 }
 
 /// The stock agents' way: preempt everywhere at once.
@@ -54,8 +73,11 @@ struct Story : Scenario {
     void off(int node, int victim, int kills = 0) {
         victims[processes.size()] = victim;
         leaving.insert(victim);
-        const auto body = [=](Dispatcher& io, const LunList& list) {
-            Protocol(io, list, {{key_of(node)}, true, with_trial_keys(std::vector{key_of(victim)})}).run();
+        const auto body = [=, this](Dispatcher& io, const LunList& list) {
+            membership::Scope scope = scope_for(node, victim);
+            scope.states = fencing::survey(io, list);
+            const auto judge = [&](const fencing::Survey& states) { return verdict_on(scope, states); };
+            Protocol(io, {{key_of(node)}, judge, key_is_known_ours}).run(scope.states);
         };
         processes.push_back({node, body, kills});
     }
@@ -80,6 +102,15 @@ struct Story : Scenario {
                              }});
     }
 
+    void change_key(int node) {
+        processes.push_back({node, [=](Dispatcher& io, const LunList& list) {
+                                 const fencing::Survey states = survey(io, list, Reach::every_path);
+                                 fencing::require_not_fenced(states, key_of(node));
+                                 fencing::change_key(io, states, key_of(node), {new_key_of(node)});
+                                 join(io, states, list, {new_key_of(node)});
+                             }});
+    }
+
     void new_session(int node, std::size_t lun) {
         luns[lun].registrations.erase(nexus_of(node, 0));
         luns[lun].registrations[nexus_of(node, old_session)] = key_of(node);
@@ -95,7 +126,8 @@ struct Story : Scenario {
         for (const auto& [process, victim] : victims) {
             if (world.outcomes[process] != succeeded) continue;
             for (const sim::Lun& lun : world.luns) {
-                if (!lun.reservation || lun.count(key_of(victim)) > 0) return "1, 4: a fenced node can write";
+                if (!lun.reservation || lun.count(key_of(victim)) + lun.count(new_key_of(victim)) > 0)
+                    return "1, 4: a fenced node can write";
                 if (world.finished() && undisturbed && lun.count(trial_key(key_of(victim))) > 0)
                     return "4: a fenced node kept its trial key";
             }
@@ -123,6 +155,7 @@ struct Story : Scenario {
     int node_count;
     std::map<std::size_t, int> victims;  ///< By process.
     std::set<int> leaving;
+    bool key_is_known_ours = true;  ///< False where the array cannot tell.
     bool undisturbed = true, one_must_survive = true;
     std::function<std::string(const World&)> at_end;
 };
@@ -205,6 +238,23 @@ TEST_P(OnLuns, ALatePathNeverUndoesAFence) {
     story.off(1, 2);
     story.start(2, story.luns.size());
     EXPECT_THAT(story.endings(), UnorderedElementsAre(first_wins, ElementsAre(succeeded, succeeded)));
+}
+
+TEST(EveryInterleaving, AChangeOfKeyNeitherEscapesNorUndoesAFence) {
+    for (const auto& [luns, paths] : {std::pair{1, 2}, {2, 1}}) {
+        Story story(2, luns, paths);
+        story.off(1, 2);
+        story.change_key(2);
+        for (const auto& ending : story.endings()) EXPECT_EQ(ending[0], succeeded);
+    }
+}
+
+TEST(EveryInterleaving, RivalsThatMustProveTheirKeysStillHaveOneWinner) {
+    Story story(2, 2);
+    story.key_is_known_ours = false;
+    story.off(1, 2);
+    story.off(2, 1);
+    EXPECT_THAT(story.endings(), UnorderedElementsAre(first_wins, second_wins));
 }
 
 TEST(EveryInterleaving, ANewSessionNeverUndoesAFenceEvenIfItsStartIsKilled) {

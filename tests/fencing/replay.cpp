@@ -20,7 +20,7 @@ public:
         return answered_ + round_.size() - 1;
     }
 
-    std::vector<scsi::Completion> wait(scsi::Time until) override {
+    std::vector<scsi::Completion> wait(Time until) override {
         std::vector<scsi::Completion> completions;
         if (round_.empty()) {
             now_ = until;
@@ -36,7 +36,7 @@ public:
     }
 
     void abandon(scsi::Ticket) override {}
-    scsi::Time now() override { return now_; }
+    Time now() override { return now_; }
 
 private:
     Point& target_;
@@ -44,7 +44,7 @@ private:
     std::vector<const std::vector<int>*> history_;  ///< The oldest last.
     std::vector<Step> round_;
     scsi::Ticket answered_ = 0;
-    scsi::Time now_{std::chrono::hours(1)};
+    Time now_{std::chrono::hours(1)};
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
-#include "state/record.h"
 #include "fuzz.h"
+#include "state/record_format.h"
 
 void parse(std::string_view input) {
     using namespace sharedroot;

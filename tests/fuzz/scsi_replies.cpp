@@ -13,6 +13,7 @@ void parse(std::string_view input) {
         case 1: scsi::decode_reservation(data); break;
         case 2: scsi::decode_capabilities(data); break;
         case 3: scsi::decode_wwid(data); break;
+        case 4: scsi::decode_full_status(data); break;
         default: scsi::classify(2, data);
     }
 }

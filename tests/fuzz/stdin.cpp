@@ -5,6 +5,5 @@
 void parse(std::string_view input) {
     using namespace sharedroot;
     std::vector<std::string> warnings;
-    host::Settings settings;
-    agent::parse_request(agent::read_stdin(input, warnings), settings);
+    agent::parse_request(agent::read_stdin(input, warnings), "fence_scsi", {});
 }

@@ -46,6 +46,7 @@ TEST_F(Admin, StatusNamesNodesPathsAndTheHolder) {
                       "naa.5000000000000001  /dev/sda  2/2    5     2*     2      -      1\n"));
     EXPECT_EQ(json::parse(b.run("scsi_reserve status --json").out).at("luns").at(0).at("registrants").at(0),
               (json{{"node", "node1"}, {"key", "a0001"}, {"paths", 2}, {"holder", true}}));
+    lun(1).registrations.erase(99);
     ASSERT_THAT(a.call("nodename=node2"), Succeeds());
     EXPECT_THAT(b.run("scsi_reserve status"), Exits(1, "has been fenced"));
 }

@@ -18,8 +18,8 @@ struct Console : cli::Machine {
     std::string read_input() override { return {}; }
     std::string read_line() override { return {}; }
     void log(const Sysroot&, const std::string&) override {}
-    void never_block(const cluster::FreezeGuard&) override {}
-    void exit_after(scsi::Duration) override {}
+    void never_block(const FreezeGuard&) override {}
+    void exit_after(Duration) override {}
     void reboot() override {}
 
     Node& node;

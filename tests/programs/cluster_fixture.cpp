@@ -1,75 +1,8 @@
 #include "cluster_fixture.h"
 
-#include <algorithm>
-
-#include "fence_scsi/agent.h"
-#include "scsi_reserve/program.h"
 #include "support/text.h"
 
 namespace sharedroot::test {
-
-std::ostream& operator<<(std::ostream& stream, const Ran& ran) {
-    return stream << "exit " << ran.status << "\nstdout: " << ran.out << "\nstderr: " << ran.err;
-}
-
-Node::Node(int number, const std::string& shared_files) : number_(number) {
-    files.write("proc/sys/kernel/hostname", formatted("node{}\n", number));
-    locations = {{"cluster-conf", shared_files + "/cluster.conf"},
-                 {"sysconfig", shared_files + "/sysconfig"},
-                 {"state-dir", files.path("state")},
-                 {"sysroot", files.root()}};
-}
-
-Ran Node::launch(const cli::Invocation& invocation) {
-    ran_ = {};
-    ran_.status = (invocation.name == "scsi_reserve" ? reserve::run : agent::run)(invocation, *this);
-    return ran_;
-}
-
-Ran Node::run(const std::string& command) {
-    const auto words = split(command);
-    cli::Invocation invocation{std::string(words.front()), {words.begin() + 1, words.end()}};
-    for (const auto& [name, value] : locations)
-        if (command.find("--" + name) == std::string::npos)
-            invocation.arguments.push_back("--" + name + '=' + value);
-    return launch(invocation);
-}
-
-Ran Node::call(const std::string& lines, const std::string& name) {
-    return call_verbatim(joined(split(lines), "\n"), name);
-}
-
-Ran Node::call_verbatim(const std::string& text, const std::string& name) {
-    input = text + '\n';
-    for (const auto& [key, value] : locations) input += key + '=' + value + '\n';
-    return launch({name, {}});
-}
-
-std::string Node::device(int lun, int path) {
-    const int index = 4 * (lun - 1) + path;
-    std::string letters(1, static_cast<char>('a' + index % 26));
-    if (index >= 26) letters.insert(0, 1, static_cast<char>('a' + index / 26 - 1));
-    return "/dev/sd" + letters;
-}
-
-void Node::plug(sim::Lun& target, int lun, int path) {
-    files.add_disk(std::string(base_name(device(lun, path))), Cluster::wwid(lun), path);
-    array.wires[device(lun, path)] = {&target, 10 * number_ + path};
-}
-
-void Node::unplug(int lun, int path) {
-    files.remove_device(std::string(base_name(device(lun, path))));
-    array.wires.erase(device(lun, path));
-}
-
-int Node::writable_paths() const {
-    return static_cast<int>(std::ranges::count_if(
-        array.wires, [](const auto& wire) { return wire.second.lun->can_write(wire.second.nexus); }));
-}
-
-std::string Cluster::wwid(int lun) {
-    return formatted("naa.5{:015}", lun);
-}
 
 void Cluster::build(int lun_count, int paths) {
     for (int number = 1; number <= lun_count; ++number) {
@@ -79,6 +12,7 @@ void Cluster::build(int lun_count, int paths) {
     }
     write_cluster_conf();
     etc.write("sysconfig", "");
+    etc.write("cib.xml", "<cib/>");
 }
 
 void Cluster::form(int lun_count, int paths) {
@@ -112,6 +46,24 @@ void Cluster::use_corosync(const std::vector<std::string>& names) {
     for (Node* node : {&a, &b, &c})
         node->locations[0] = {"corosync-conf", etc.write("corosync.conf", text + "}\n")};
     etc.write("sysconfig", "SCSI_RESERVATION_DEVICES='/dev/sd.*'");
+}
+
+void Cluster::write_cib(const std::string& agent, const std::string& parameters,
+                        const std::string& more_resources) {
+    std::string pairs;
+    for (const auto pair : split(parameters))
+        pairs += formatted("<nvpair name='{}' value='{}'/>\n", pair.substr(0, pair.find('=')),
+                           pair.substr(pair.find('=') + 1));
+    etc.write(
+        "cib.xml",
+        formatted(
+            "<cib><configuration><nodes/><resources><primitive id='f' class='stonith' type='{}'>"
+            "<instance_attributes>\n{}</instance_attributes></primitive>{}</resources></configuration></cib>",
+            agent, pairs, more_resources));
+}
+
+void Cluster::hide_holders() {
+    for (sim::Lun& each : luns) each.supports_full_status = false;
 }
 
 }  // namespace sharedroot::test

@@ -4,18 +4,9 @@
 
 #include <deque>
 
-#include "cli/machine.h"
-#include "sim/sysfs.h"
-#include "sim/transport.h"
+#include "node.h"
 
 namespace sharedroot::test {
-
-struct Ran {
-    int status = 0;
-    std::string out, err;
-};
-
-std::ostream& operator<<(std::ostream& stream, const Ran& ran);
 
 MATCHER(Succeeds, "") {
     return arg.status == 0;
@@ -35,53 +26,11 @@ MATCHER_P(FailsWith, text, "") {
            arg.err.find('\n') == arg.err.size() - 1;
 }
 
-/// One node: its own /sys, /dev and state, and its wires to the array. It runs the programs whole.
-class Node : public cli::Machine {
-public:
-    Node(int number, const std::string& shared_files);
-
-    /// A command line, split at blanks, with this node's locations added.
-    Ran run(const std::string& command);
-
-    /// The agent without arguments. Blanks in `lines` become line ends.
-    Ran call(const std::string& lines, const std::string& name = "fence_scsi");
-    Ran call_verbatim(const std::string& text, const std::string& name = "fence_scsi");
-
-    /// Path `path` of LUN 1 is /dev/sda, /dev/sdb...; of LUN 2, /dev/sde...
-    static std::string device(int lun, int path = 0);
-    void plug(sim::Lun& target, int lun, int path);
-    void unplug(int lun, int path);
-    sim::Wire& wire(int lun, int path = 0) { return array.wires.at(device(lun, path)); }
-    void new_boot() const { files.write("proc/sys/kernel/random/boot_id", "second-boot\n"); }
-
-    /// How many of its paths can write.
-    int writable_paths() const;
-
-    sim::Sysfs files;
-    sim::Transport array;
-    std::vector<std::string> logged;
-    std::string input;
-    int reboots = 0;
-
-    /// Where the configuration is.
-    std::vector<std::pair<std::string, std::string>> locations;
-
-private:
-    Ran launch(const cli::Invocation& invocation);
-
-    scsi::Transport& transport() override { return array; }
-    void out(std::string_view text) override { ran_.out += text; }
-    void err(std::string_view text) override { ran_.err += text; }
-    std::string read_input() override { return input; }
-    std::string read_line() override { return input; }
-    void log(const Sysroot&, const std::string& line) override { logged.push_back(line); }
-    void never_block(const cluster::FreezeGuard&) override {}
-    void exit_after(scsi::Duration) override {}
-    void reboot() override { ++reboots; }
-
-    int number_;
-    Ran ran_;
-};
+/// The same, and the line names the cause before that LUN.
+MATCHER_P2(FailsOn, lun, cause, "") {
+    return testing::Value(arg, FailsWith(cause)) &&
+           arg.err.find(wwid(lun), arg.err.find(cause)) != std::string::npos;
+}
 
 /// Nodes a, b and c are node1 to node3 of cluster 10, so their keys are a0001 to a0003.
 class Cluster : public testing::Test {
@@ -99,14 +48,18 @@ protected:
                             const std::string& more_nodes = "");
     void use_corosync(const std::vector<std::string>& names);
 
+    /// A CIB with one fence device. Blanks separate its `parameters`, which are NAME=VALUE.
+    void write_cib(const std::string& agent, const std::string& parameters,
+                   const std::string& more_resources = "");
+
+    /// The array no longer says which initiator holds a key.
+    void hide_holders();
+
     sim::Lun& lun(int number) { return luns.at(static_cast<std::size_t>(number - 1)); }
-    static std::string wwid(int lun);
 
     Scratch etc;
     std::deque<sim::Lun> luns;
     Node a{1, etc.root()}, b{2, etc.root()}, c{3, etc.root()};
-
-    friend class Node;
 };
 
 }  // namespace sharedroot::test

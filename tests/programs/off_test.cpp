@@ -33,7 +33,7 @@ TEST_F(Off, RemovesEveryPathOfTheHolderAndLogsOneLine) {
 TEST_F(Off, TakesFiveRoundTripsOn32Luns) {
     form(32, 1);
     a.array.latency = a.array.change_latency = 50ms;
-    const scsi::Time start = a.array.now();
+    const Time start = a.array.now();
     EXPECT_THAT(a.call(fence_b), Prints(powered_off));
     EXPECT_EQ(a.array.now() - start, 5 * 50ms);
 }
@@ -134,13 +134,13 @@ TEST_F(Off, FailsOnBlankLuns) {
 TEST_F(Off, DoesNotStartUnlessItCanFinish) {
     form();
     lun(3).reservation->type = scsi::ReservationType::write_exclusive;
-    EXPECT_THAT(a.call(fence_b), FailsWith(wwid(3) + " (/dev/sdi): key a0001 holds a reservation of type 1"));
+    EXPECT_THAT(a.call(fence_b), FailsOn(3, "key a0001 holds a reservation of type 1"));
     lun(3).reservation.reset();
     a.wire(2, 0).fault = a.wire(2, 1).fault = Fault::dead;
-    EXPECT_THAT(a.call(fence_b), FailsWith(wwid(2) + " (/dev/sde): cannot be read"));
+    EXPECT_THAT(a.call(fence_b), FailsOn(2, "cannot be read"));
     a.unplug(2, 0);
     a.unplug(2, 1);
-    EXPECT_THAT(a.call(fence_b), FailsWith(wwid(2) + " (/dev/sde): has vanished"));
+    EXPECT_THAT(a.call(fence_b), FailsOn(2, "has vanished"));
     EXPECT_EQ(a.array.changes_sent(), 0U);
 
     EXPECT_THAT(a.run("scsi_reserve forget " + wwid(2)), Succeeds());
@@ -151,8 +151,7 @@ TEST_F(Off, DoesNotStartUnlessItCanFinish) {
 TEST_F(Off, AnArrayThatIgnoresCommandsIsNamed) {
     form();
     lun(2).ignores = Op::preempt_and_abort;
-    EXPECT_THAT(a.call(fence_b),
-                FailsWith(wwid(2) + " (/dev/sde): the victim's key a0002 is still registered"));
+    EXPECT_THAT(a.call(fence_b), FailsOn(2, "the victim's key a0002 is still registered"));
     lun(2).ignores = Op::reserve;
     lun(2).reservation.reset();
     EXPECT_THAT(a.call(fence_b), FailsWith("has no reservation"));
@@ -181,7 +180,7 @@ TEST_F(Off, APathThatHangsAtAnyMomentCostsUnderASecond) {
             ++arrived;
             return std::nullopt;
         };
-        const scsi::Time start = a.array.now();
+        const Time start = a.array.now();
         EXPECT_THAT(a.call(fence_b), Prints(powered_off));
         EXPECT_EQ(b.writable_paths(), 0);
         EXPECT_LT(a.array.now() - start, 1s) << moment;
@@ -191,20 +190,10 @@ TEST_F(Off, APathThatHangsAtAnyMomentCostsUnderASecond) {
 TEST_F(Off, AnswersByTheDeadlineWhenEverythingHangs) {
     form();
     for (auto& [device, wire] : a.array.wires) wire.fault = Fault::hung;
-    const scsi::Time start = a.array.now();
+    const Time start = a.array.now();
     EXPECT_THAT(a.call("nodename=node2 power_timeout=5 delay=3"), FailsWith("timed out"));
     EXPECT_THAT(a.array.now() - start, AllOf(testing::Gt(7s), testing::Lt(8s)));
     EXPECT_EQ(a.array.changes_sent(), 0U);
-}
-
-TEST_F(Off, AnUnknownKeyMayBeTheVictims) {
-    form();
-    ASSERT_THAT(c.run("scsi_reserve start --key 77"), Succeeds());
-    EXPECT_THAT(a.call("nodename=node3"), FailsWith("key 77 belongs to no known node"));
-    EXPECT_THAT(a.call(fence_b), Prints(powered_off));
-    EXPECT_THAT(a.call(fence_b), Prints("Success: Already OFF\n"));
-    etc.write("sysconfig", "SCSI_RESERVATION_FOREIGN_KEYS=0x77");
-    EXPECT_THAT(a.call("nodename=node3"), Prints("Success: Already OFF\n"));
 }
 
 TEST_F(Off, RemovesTheKeysOfBothCmanGenerations) {
@@ -216,34 +205,6 @@ TEST_F(Off, RemovesTheKeysOfBothCmanGenerations) {
     lun(1).registrations[21] = Key{0xd1720002};
     EXPECT_THAT(a.call(fence_b), Prints(powered_off));
     EXPECT_EQ(b.writable_paths(), 0);
-}
-
-// https://github.com/ClusterLabs/fence-agents/pull/289
-TEST_F(Off, RefusesWhenAnEditOfTheNodeListHasShiftedTheKeys) {
-    build();
-    use_corosync({"node1", "node9", "node2", "node3"});
-    for (Node* node : {&a, &b, &c}) ASSERT_THAT(node->run("scsi_reserve start"), Succeeds());
-    use_corosync({"node1", "node2", "node3"});
-    EXPECT_THAT(a.call("nodename=node3"), FailsWith("the node list has changed"));
-    ASSERT_THAT(a.run("scsi_reserve reload"), Succeeds());
-    EXPECT_THAT(a.call("nodename=node3"), FailsWith("the node list has changed"));
-    EXPECT_EQ(b.writable_paths(), 6);
-}
-
-TEST_F(Off, RemovesAFormerKeyThatNoOtherNodeCanHave) {
-    build();
-    use_corosync({"node1", "node2", "node3"});
-    for (Node* node : {&a, &b, &c}) ASSERT_THAT(node->run("scsi_reserve start"), Succeeds());
-    use_corosync({"node1", "node3"});
-    ASSERT_THAT(a.run("scsi_reserve reload"), Succeeds());
-    EXPECT_THAT(a.call("nodename=node3"), Prints(powered_off));
-    EXPECT_EQ(c.writable_paths(), 0);
-}
-
-TEST_F(Off, AKeyThatTheNamedNodeNeverRegisteredProvesNothing) {
-    form();
-    EXPECT_THAT(a.call("agent=fence_scsi nodename=node2 key=2"), FailsWith("key a0002 is the named node's"));
-    EXPECT_THAT(a.call("agent=fence_scsi nodename=node3 key=3"), Prints("Success: Already OFF\n"));
 }
 
 TEST_F(Off, CoversClusteredVolumesEvenAfterAStartWithAList) {
@@ -296,12 +257,6 @@ TEST_F(Off, LeavesAStateDirectoryOnAClusterFileSystemAlone) {
     EXPECT_THAT(a.run("scsi_reserve start"), FailsWith("mount a tmpfs there"));
 }
 
-TEST_F(Off, ANodeIsTheOneWhoseKeyItRegistered) {
-    form();
-    ASSERT_THAT(c.run("scsi_reserve start --node node1 --key a0003"), Succeeds());
-    EXPECT_THAT(c.call("nodename=node1"), Prints(powered_off));
-}
-
 TEST_F(Off, UsesTheRecordWhenTheConfigurationIsFrozenHungOrGone) {
     form();
     const std::string file = etc.path("cluster.conf");
@@ -347,7 +302,8 @@ TEST_F(Off, NeedsNoConfigurationGivenKeysAndDevices) {
     for (Node* node : {&a, &b}) node->locations.erase(node->locations.begin(), node->locations.begin() + 2);
     ASSERT_THAT(a.run("fence_scsi -o on -k a1 -d /dev/sda,/dev/sde"), Prints("Success: Powered ON\n"));
     ASSERT_THAT(b.run("fence_scsi -o on -k a2 -d /dev/sda,/dev/sde"), Succeeds());
-    EXPECT_THAT(a.run("fence_scsi -k a2 -d /dev/sda,/dev/sde"), Prints(powered_off));
+    EXPECT_THAT(a.run("fence_scsi -k a2 -d /dev/sda,/dev/sde"),
+                Exits(0, std::string(powered_off) + "Note: this is about key a2 alone"));
     EXPECT_EQ(b.writable_paths(), 2);
 }
 

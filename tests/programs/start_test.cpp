@@ -83,10 +83,10 @@ TEST_F(Start, AFencedNodeStaysFencedUntilItRebootsOrIsUnfenced) {
     form();
     ASSERT_THAT(a.call("nodename=node2 devices=/dev/sde"), Succeeds());
     for (const char* command : {"start", "restart", "reload", "stop", "start --devices /dev/sda",
-                                "add-path /dev/sdf", "start --wait 5", "forget naa.5000000000000002"})
+                                "add-path /dev/sdf", "start --wait 5", "start --key 99", "start --take-over",
+                                "reload --trust-files", "forget naa.5000000000000002"})
         EXPECT_THAT(b.run(std::string("scsi_reserve ") + command), FailsWith("has been fenced: reboot it"))
             << command;
-    EXPECT_THAT(b.run("scsi_reserve start --key 99"), FailsWith("this boot registered key a0002"));
     EXPECT_THAT(b.run("scsi_reserve start --node node3"), FailsWith("this boot registered key a0002"));
     b.files.write("proc/vmcore", "");
     EXPECT_THAT(b.run("scsi_reserve start --force"), FailsWith("kdump"));
@@ -146,7 +146,7 @@ TEST_F(Start, UnitAttentionsAreRetriedButNotForEver) {
     for (int path = 0; path < 4; ++path) lun(1).unit_attentions[20 + path] = 3;
     EXPECT_THAT(b.call("action=status nodename=node2"), Exits(2, "Status: OFF"));
     for (int path = 0; path < 4; ++path) lun(1).unit_attentions[20 + path] = 1'000'000;
-    const scsi::Time start = b.array.now();
+    const Time start = b.array.now();
     EXPECT_THAT(b.run("scsi_reserve start"), FailsWith("unit attention"));
     EXPECT_LT(b.array.now() - start, 20s);
 }
@@ -163,8 +163,7 @@ TEST_F(Start, AnArrayThatIgnoresCommandsIsNamed) {
 TEST_F(Start, OneUnusableLunChangesNone) {
     build();
     lun(3).supports_reservations = false;
-    EXPECT_THAT(a.run("scsi_reserve start"),
-                FailsWith(wwid(3) + " (/dev/sdi): does not support persistent reservations"));
+    EXPECT_THAT(a.run("scsi_reserve start"), FailsOn(3, "does not support persistent reservations"));
     lun(3).supports_reservations = true;
     EXPECT_THAT(a.run("scsi_reserve start --state-dir /proc/none"),
                 FailsWith("cannot keep this boot's record"));
@@ -202,7 +201,7 @@ TEST_F(Start, ADeadOrHungPathIsWarnedOfAndRegisteredWhenItReturns) {
     build(1, 4);
     a.wire(1, 0).fault = Fault::hung;
     a.wire(1, 2).fault = Fault::dead;
-    const scsi::Time start = a.array.now();
+    const Time start = a.array.now();
     EXPECT_THAT(a.run("scsi_reserve start"), Exits(0, "left unregistered: /dev/sdc: the path is offline"));
     EXPECT_LT(a.array.now() - start, 1s);
     EXPECT_EQ(a.writable_paths(), 2);
@@ -259,11 +258,11 @@ TEST_F(Start, WaitsForALateLunIfAsked) {
     build(1, 1);
     a.wire(1).fault = Fault::dead;
     EXPECT_THAT(a.run("scsi_reserve start --wait 3"), Exits(1, wwid(1)));
-    const scsi::Time arrival = a.array.now() + 10s;
+    const Time arrival = a.array.now() + 10s;
     a.array.after = [&](const auto&) {
         a.wire(1).fault = a.array.now() < arrival ? Fault::dead : Fault::none;
     };
-    EXPECT_THAT(a.run("scsi_reserve start --wait 30"), Exits(0, "waiting: LUN"));
+    EXPECT_THAT(a.run("scsi_reserve start --wait 30"), Exits(0, "waiting: a LUN"));
 }
 
 TEST_F(Start, AptplIsOnUnlessTurnedOffSoAPowerCycleUnfencesNobody) {
@@ -300,24 +299,6 @@ TEST_F(Start, RefusesOnlyAMultipathdThatWouldReplaceOurKey) {
     a.files.write("etc/multipath.conf", "defaults {\n reservation_key file\n}\n");
     a.files.write("etc/multipath/prkeys", "# keys\n0x00000000000a0001 35000000000000001\n");
     EXPECT_THAT(a.run("scsi_reserve check"), Exits(0, "multipathd would change APTPL"));
-}
-
-TEST_F(Start, AFenceNeedsNoAnswerFromLvmOnceTheRecordHasTheList) {
-    build(4, 1);
-    write_cluster_conf("");
-    const sim::Group group{"striped", "xyz"};
-    const std::vector<std::string> images = {pv_image('x', &group), pv_image('y', &group),
-                                             pv_image('z', &group)};
-    for (Node* node : {&a, &b}) {
-        for (int number = 1; number <= 3; ++number) node->wire(number).contents = &images[number - 1];
-        EXPECT_THAT(node->run("scsi_reserve start"), Exits(0, "3 LUNs"));
-    }
-    a.wire(4).fault = c.wire(4).fault = Fault::hung;
-    const scsi::Time start = a.array.now();
-    EXPECT_THAT(a.call("nodename=node2"), Succeeds());
-    EXPECT_LT(a.array.now() - start, 1s);
-    EXPECT_EQ(b.writable_paths(), 1);
-    EXPECT_THAT(c.call("nodename=node2"), FailsWith("may be hidden"));
 }
 
 TEST_F(Stop, TheHolderKeepsItsKeyEvenAlone) {

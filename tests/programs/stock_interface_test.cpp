@@ -103,7 +103,8 @@ TEST_F(Agent, PcsCanAddADevice) {
     EXPECT_THAT(a.run("scsi_reserve status"), Exits(0, wwid(1)));
     EXPECT_THAT(a.run("fence_scsi --action=status --devices=/dev/sda --plug=node2"), Exits(2, "Status: OFF"));
     a.wire(1, 0).fault = a.wire(1, 1).fault = Fault::dead;
-    EXPECT_THAT(a.run("fence_scsi --action=status --devices=/dev/sda --plug=node2"), FailsWith(wwid(1)));
+    EXPECT_THAT(a.run("fence_scsi --action=status --devices=/dev/sda --plug=node2"),
+                Exits(1, "cannot be read"));
 }
 
 TEST_F(Agent, StatusDoesNotCallANodeOffThatCanWrite) {
@@ -132,7 +133,8 @@ TEST_F(Agent, ToFenceMpathThePlugIsAKey) {
     for (const std::string key : {"plug=a2", "port=a2"}) {
         ASSERT_THAT(b.run("fence_mpath -o on -k a2 -d /dev/sda"), Succeeds());
         EXPECT_THAT(a.call("nodename=B action=off devices=/dev/sda " + key, "fence_mpath"),
-                    Prints("Success: Powered OFF\n"));
+                    Prints("Success: Powered OFF\nNote: this is about key a2 alone: the files do not say "
+                           "whose the other keys are\n"));
     }
     EXPECT_THAT(a.call("plug=rh80-03", "fence_mpath"), FailsWith("not a hexadecimal number"));
 }
@@ -189,7 +191,7 @@ TEST_F(Watchdog, RetriesAsSysconfigSays) {
     form(1, 1);
     a.files.write("etc/sysconfig/stonith", "# tuning\nRETRY=2\nretry-sleep=\"7\"\n");
     a.wire(1).fault = Fault::dead;
-    const scsi::Time start = a.array.now();
+    const Time start = a.array.now();
     EXPECT_THAT(a.run("fence_mpath_check_hardreboot"), Exits(2, "offline"));
     EXPECT_EQ((a.array.now() - start) / 7s, 2);
     EXPECT_EQ(a.reboots, 1);

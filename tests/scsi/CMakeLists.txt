@@ -3,4 +3,4 @@ target_link_libraries(conformance PUBLIC scsi PRIVATE test_tools)
 sharedroot_unit_test(scsi_test SOURCES dispatcher_test.cpp simulated_target.cpp LIBRARIES conformance sim)
 
 add_executable(conformance_on_target real_target.cpp)
-target_link_libraries(conformance_on_target PRIVATE conformance test_tools)
+target_link_libraries(conformance_on_target PRIVATE conformance devices test_tools)

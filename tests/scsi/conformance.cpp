@@ -179,6 +179,21 @@ TEST_F(Conformance, AShortBufferGetsTheFullLength) {
     EXPECT_TRUE(scsi::is_truncated(send(a1, {.op = Op::read_keys, .length = 16}).data));
 }
 
+TEST_F(Conformance, FullStatusGivesEachKeyWithItsOwnInitiator) {
+    all_join();
+    const auto entries = scsi::decode_full_status(send(b2, {Op::read_full_status}).data);
+    std::vector<scsi::Registration> expected;
+    for (const int path : {a1, a2, b1, b2}) expected.push_back({path < b1 ? a : b, target->initiator(path)});
+    EXPECT_EQ(entries, expected);
+}
+
+TEST_F(Conformance, AChangeOfKeyKeepsTheReservationAndTheRightToWrite) {
+    all_join();
+    EXPECT_EQ(change(a1, a, trial_key(a)), Status::good);
+    EXPECT_EQ(reservation(), (Reservation{trial_key(a), type5}));
+    EXPECT_TRUE(target->can_write(a1));
+}
+
 TEST_F(Conformance, ClearRemovesEverything) {
     all_join();
     EXPECT_EQ(send(b1, {Op::clear, b}).status, Status::good);

@@ -11,6 +11,9 @@ struct Target {
     virtual ~Target() = default;
     virtual scsi::Reply send(int path, const scsi::Command& command) = 0;
     virtual bool can_write(int path) = 0;
+
+    /// As this host's sysfs has it.
+    virtual std::string initiator(int path) = 0;
 };
 
 /// Defined once for the simulated array and once for the real target.

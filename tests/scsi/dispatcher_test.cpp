@@ -61,7 +61,7 @@ TEST_F(Dispatch, AHungLinkUnderManyLunsIsPaidForOnce) {
     }
     for (const auto& result : io.run(requests)) EXPECT_TRUE(result.good());
     EXPECT_LT(io.time_used(), 1s);
-    EXPECT_LE(transport.most_in_flight, 384U);
+    EXPECT_LE(transport.most_in_flight, 512U);
 }
 
 TEST_F(Dispatch, APathThatBlocksWithACommandOnItIsGivenUp) {
@@ -165,7 +165,7 @@ TEST(Threads, CommandsOverlapAndAnAbandonedOneIsInterrupted) {
     });
     const scsi::Ticket hung = transport.submit({"hung"}, {});
     for (int i = 0; i < count; ++i) transport.submit({"fine"}, {});
-    const scsi::Time give_up = transport.now() + 100s;
+    const Time give_up = transport.now() + 100s;
     std::size_t completed = 0;
     while (completed < count && transport.now() < give_up) completed += transport.wait(give_up).size();
     EXPECT_EQ(completed, count);

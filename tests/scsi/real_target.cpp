@@ -6,6 +6,7 @@
 #include <array>
 
 #include "conformance.h"
+#include "devices/initiators.h"
 #include "scsi/device_io.h"
 #include "support/file.h"
 #include "support/sysroot.h"
@@ -13,16 +14,21 @@
 namespace sharedroot::test {
 namespace {
 
-std::vector<std::string> devices;
+std::vector<std::string> paths;
 
 struct Real : Target {
     scsi::Reply send(int path, const scsi::Command& command) override {
-        return scsi::execute({.block_node = devices.at(path)}, command, scsi::Children::allowed);
+        return scsi::execute({.block_node = paths.at(path)}, command, scsi::Children::allowed);
+    }
+
+    std::string initiator(int path) override {
+        devices::BlockTree tree{Sysroot()};
+        return devices::Initiators(tree.sysroot()).behind(*tree.at_path(paths.at(path)));
     }
 
     bool can_write(int path) override {
         alignas(4096) const std::array<char, 4096> zeros{};
-        const Descriptor disk(open(devices.at(path).c_str(), O_WRONLY | O_DIRECT));
+        const Descriptor disk(open(paths.at(path).c_str(), O_WRONLY | O_DIRECT));
         return write_all(disk.get(), {zeros.data(), zeros.size()});
     }
 };
@@ -42,6 +48,6 @@ int main(int argc, char** argv) {
         write_all(STDERR_FILENO, "Give four paths to one LUN, inside the lab guest\n");
         return 2;
     }
-    test::devices.assign(argv + 1, argv + argc);
+    test::paths.assign(argv + 1, argv + argc);
     return RUN_ALL_TESTS();
 }

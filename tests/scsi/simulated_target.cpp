@@ -10,6 +10,7 @@ std::unique_ptr<Target> make_target() {
             return lun.execute(path, command);
         }
         bool can_write(int path) override { return lun.can_write(path); }
+        std::string initiator(int path) override { return initiator_name(lun.fabric, path); }
     };
     return std::make_unique<Simulated>();
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "scsi/wire.h"
+#include "support/format.h"
 #include "support/text.h"
 
 namespace sharedroot::sim {
@@ -36,7 +37,23 @@ std::string with_header(const std::string& body) {
     return big_endian(0, 4) + big_endian(body.size(), 4) + body;
 }
 
+constexpr std::uint64_t first_port_name = 0x21000024ff000000;
+
+std::string transport_id(Fabric fabric, Nexus nexus) {
+    const std::string port = big_endian(first_port_name + adapter_of(nexus), 8);
+    if (fabric == Fabric::fibre_channel) return big_endian(0, 8) + port + big_endian(0, 8);
+    if (fabric == Fabric::sas) return big_endian(0x06000000, 4) + port + std::string(12, '\0');
+    std::string name = formatted("{},i,0x{:012x}", initiator_name(fabric, adapter_of(nexus)), nexus);
+    name.resize(name.size() / 4 * 4 + 4);
+    return big_endian(0x4500, 2) + big_endian(name.size(), 2) + name;
+}
+
 }  // namespace
+
+std::string initiator_name(Fabric fabric, int adapter) {
+    return fabric == Fabric::iscsi ? formatted("iqn.2003-01.test:{}", adapter)
+                                   : formatted("{:#x}", first_port_name + adapter);
+}
 
 Reply check_condition(int sense_key, int asc, int ascq) {
     std::string sense(18, '\0');
@@ -109,7 +126,22 @@ Reply Lun::execute(Nexus nexus, const Command& command) {
     return good();
 }
 
+/// As Linux's target does, it leaves out what does not fit without saying so.
+Reply Lun::full_status(std::size_t room) const {
+    if (!supports_full_status) return check_condition(illegal_request, 0x24, 0);
+    std::string data;
+    for (const auto& [nexus, key] : registrations) {
+        const std::string id = transport_id(fabric, nexus);
+        const std::string entry = bytes_of(key) + big_endian(is_holder(nexus), 5) + big_endian(1, 7) +
+                                  big_endian(id.size(), 4) + id;
+        if (8 + data.size() + entry.size() > room) break;
+        data += entry;
+    }
+    return good(with_header(data));
+}
+
 Reply Lun::read(const Command& command) const {
+    if (command.op == Op::read_full_status) return full_status(command.length);
     std::string data;
     if (command.op == Op::read_keys) {
         for (const auto& [nexus, key] : registrations) data += bytes_of(key);

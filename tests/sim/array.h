@@ -12,6 +12,18 @@ namespace sharedroot::sim {
 /// An I_T nexus: one session of one path of one node.
 using Nexus = int;
 
+/// Adding this to a nexus gives another session of the same adapter.
+inline constexpr Nexus next_session = 100;
+
+constexpr int adapter_of(Nexus nexus) {
+    return nexus % next_session;
+}
+
+enum class Fabric : char { iscsi, fibre_channel, sas };
+
+/// As sysfs shows it.
+std::string initiator_name(Fabric fabric, int adapter);
+
 /// One LUN of a simulated array, following SPC. tests/scsi/conformance.cpp holds it to the real target.
 struct Lun {
     struct Held {
@@ -29,7 +41,8 @@ struct Lun {
     std::map<Nexus, int> unit_attentions;
     bool raises_attentions = true;
 
-    bool supports_reservations = true, supports_aptpl = true;
+    bool supports_reservations = true, supports_aptpl = true, supports_full_status = true;
+    Fabric fabric = Fabric::iscsi;
     std::optional<scsi::Op> ignores;  ///< Acknowledged, and not done.
 
     scsi::Reply execute(Nexus nexus, const scsi::Command& command);
@@ -43,6 +56,7 @@ struct Lun {
 private:
     bool is_holder(Nexus nexus) const;
     scsi::Reply read(const scsi::Command& command) const;
+    scsi::Reply full_status(std::size_t room) const;
     scsi::Reply register_key(Nexus nexus, const scsi::Command& command);
     scsi::Reply preempt(Nexus nexus, const scsi::Command& command);
     void attention(Nexus nexus);

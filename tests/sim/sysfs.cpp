@@ -26,6 +26,22 @@ void Sysfs::add_disk(const std::string& name, const std::string& wwid, int adapt
     if (!wwid.empty()) write("sys/devices/" + name + "/device/wwid", wwid + "\n");
 }
 
+void Sysfs::attach(const std::string& disk, int host, Fabric fabric, int adapter) const {
+    const std::string place =
+        formatted("devices/host{0}/{1}{0}/{2}", host, fabric == Fabric::iscsi ? "session" : "rport-", disk);
+    for (const std::string& old : {"sys/block/" + disk, "sys/" + place}) fs::remove(path(old));
+    link("sys/" + place, "../../" + disk);
+    link("sys/block/" + disk, "../" + place);
+    name_adapter(host, fabric, adapter);
+}
+
+void Sysfs::name_adapter(int host, Fabric fabric, int adapter) const {
+    const std::string name = initiator_name(fabric, adapter) + '\n';
+    if (fabric == Fabric::iscsi)
+        write(formatted("sys/class/iscsi_session/session{}/initiatorname", host), name);
+    if (fabric == Fabric::fibre_channel) write(formatted("sys/class/fc_host/host{}/port_name", host), name);
+}
+
 void Sysfs::add_partition(const std::string& disk, const std::string& name) const {
     write("sys/devices/" + disk + "/" + name + "/dev", "8:" + name + "\n");
     write("dev/" + name, "");

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "sim/array.h"
 #include "support/sysroot.h"
 #include "tools/scratch.h"
 
@@ -16,6 +17,11 @@ public:
 
     /// With an empty `wwid`, as RHEL5 and RHEL6 show a disk.
     void add_disk(const std::string& name, const std::string& wwid, int adapter = 0) const;
+
+    /// Puts a disk behind an adapter whose initiator name sysfs shows.
+    void attach(const std::string& disk, int host, Fabric fabric, int adapter) const;
+    void name_adapter(int host, Fabric fabric, int adapter) const;
+
     void add_partition(const std::string& disk, const std::string& name) const;
 
     /// md, NVMe, or a mapping on a kernel without dm/.

@@ -13,7 +13,7 @@ scsi::Ticket Transport::submit(const scsi::Path& path, const scsi::Command& comm
     return sent.size() - 1;
 }
 
-std::vector<scsi::Completion> Transport::wait(scsi::Time until) {
+std::vector<scsi::Completion> Transport::wait(Time until) {
     std::vector<scsi::Completion> done;
     while (!arrivals_.empty() && arrivals_.begin()->first <= (done.empty() ? until : now_)) {
         const auto arrival = arrivals_.extract(arrivals_.begin());

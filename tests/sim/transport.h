@@ -28,7 +28,7 @@ public:
     };
 
     std::map<std::string, Wire> wires;  ///< By device.
-    scsi::Duration latency = std::chrono::milliseconds(1), change_latency = latency;
+    Duration latency = std::chrono::milliseconds(1), change_latency = latency;
     std::vector<Sent> sent;
     std::size_t most_in_flight = 0;
 
@@ -37,17 +37,17 @@ public:
     std::function<void(const Sent&)> after;
 
     scsi::Ticket submit(const scsi::Path& path, const scsi::Command& command) override;
-    std::vector<scsi::Completion> wait(scsi::Time until) override;
+    std::vector<scsi::Completion> wait(Time until) override;
     void abandon(scsi::Ticket ticket) override;
-    scsi::Time now() override { return now_; }
+    Time now() override { return now_; }
 
     std::size_t changes_sent() const;
 
 private:
     std::optional<scsi::Reply> deliver(const Sent& request);
 
-    scsi::Time now_{std::chrono::hours(1)};
-    std::multimap<scsi::Time, scsi::Ticket> arrivals_;
+    Time now_{std::chrono::hours(1)};
+    std::multimap<Time, scsi::Ticket> arrivals_;
 };
 
 }  // namespace sharedroot::sim

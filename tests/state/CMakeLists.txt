@@ -1,1 +1,1 @@
-sharedroot_unit_test(state_test SOURCES state_test.cpp LIBRARIES state)
+sharedroot_unit_test(state_test SOURCES known_nodes_test.cpp record_format_test.cpp store_test.cpp LIBRARIES state)

@@ -23,6 +23,7 @@ public:
 
     /// Creates the file and its parents, and returns its path.
     std::string write(const std::string& name, const std::string& contents) const {
+        if (std::ofstream(path(name), std::ios::binary) << contents) return path(name);
         std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
         std::ofstream(path(name), std::ios::binary) << contents;
         return path(name);

@@ -1,0 +1,27 @@
+#include "fencing/rekey.h"
+
+namespace sharedroot::fencing {
+
+void change_key(scsi::Dispatcher& io, const Survey& states, Key old_key, const Registrant& self) {
+    Problems failures;
+    for (const scsi::Result& result : on_live_paths(io, states, self.change(old_key, self.key)))
+        if (!result.good() && result.status != scsi::Status::conflict) failures.add(result);
+    failures.throw_if_any("the change of key is unfinished, so run this again");
+}
+
+void remove_keys(scsi::Dispatcher& io, const Survey& states, const KeySet& old_keys, const Registrant& self) {
+    // Whatever this leaves behind does no harm here, and `check` reports it.
+    io.run(preempts(states, self.key, old_keys));
+}
+
+void take_over(scsi::Dispatcher& io, Survey& states, std::optional<Key> had, const Registrant& self) {
+    const Registrant interim{trial_key(self.key), self.aptpl};
+    if (had)
+        change_key(io, states, *had, interim);
+    else
+        register_outright(io, states, interim).throw_if_any();
+    remove_keys(io, states, {self.key}, interim);
+    change_key(io, states, interim.key, self);
+}
+
+}  // namespace sharedroot::fencing

@@ -1,0 +1,89 @@
+#include "state/known_nodes.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "support/text.h"
+
+namespace sharedroot::state {
+namespace {
+
+using Standing = KnownNode::Standing;
+
+KnownNode as_listed(const cluster::Node& node) {
+    KnownNode known{.name = node.name,
+                    .id = node.id,
+                    .aliases = {node.aliases.begin(), node.aliases.end()},
+                    .keys = node.other_keys};
+    known.keys.insert(node.keys.begin(), node.keys.end());
+    return known;
+}
+
+void answer_to_names_of(KnownNode& heir, const KnownNode& earlier) {
+    heir.former_names.insert(earlier.former_names.begin(), earlier.former_names.end());
+    if (!equal_ignoring_case(earlier.name, heir.name)) heir.former_names.insert(lower_case(earlier.name));
+    if (earlier.id && earlier.id != heir.id) heir.former_names.insert(std::to_string(*earlier.id));
+}
+
+}  // namespace
+
+std::set<std::size_t> heirs_of(const KnownNode& node, const cluster::Cluster& cluster) {
+    std::set<std::size_t> heirs, by_address;
+    // Once a node has gone, its id and its addresses are free for any other.
+    const bool gone = node.standing == Standing::removed;
+    for (std::size_t i = 0; i < cluster.nodes.size(); ++i) {
+        const cluster::Node& member = cluster.nodes[i];
+        if (equal_ignoring_case(member.name, node.name) || (!gone && node.id && member.id == node.id))
+            heirs.insert(i);
+        const auto is_known = [&](const std::string& alias) {
+            return alias == node.name || node.aliases.contains(alias);
+        };
+        if (!gone && (is_known(member.name) || std::ranges::any_of(member.aliases, is_known)))
+            by_address.insert(i);
+    }
+    return heirs.empty() ? by_address : heirs;
+}
+
+std::vector<KnownNode> with_members(std::vector<KnownNode> known, const cluster::Cluster& cluster) {
+    unsigned edits = 0;
+    Names names;
+    for (const KnownNode& node : known) {
+        edits = std::max(edits, node.removed_at);
+        if (node.standing == Standing::member) names.insert(lower_case(node.name));
+    }
+    std::vector<KnownNode> result, others;
+    result.reserve(cluster.nodes.size());
+    for (const cluster::Node& node : cluster.nodes) result.push_back(as_listed(node));
+
+    std::map<std::size_t, unsigned> added_at;
+    std::set<std::size_t> successors;
+    unsigned now = edits;
+    for (KnownNode& node : known) {
+        std::set<std::size_t> heirs = heirs_of(node, cluster);
+        // When a member keeps its name and takes this node's id, one of the two has gone, most likely this
+        // one.
+        if (heirs.size() == 1 && node.standing == Standing::member) {
+            const std::string name = lower_case(result[*heirs.begin()].name);
+            if (name != lower_case(node.name) && names.contains(name))
+                successors.merge(std::exchange(heirs, {}));
+        }
+        for (const std::size_t heir : heirs) {
+            if (node.standing == Standing::member) answer_to_names_of(result[heir], node);
+            if (node.standing != Standing::removed) added_at[heir] = std::max(added_at[heir], node.added_at);
+        }
+        if (heirs.size() == 1) {
+            result[*heirs.begin()].keys.merge(node.keys);
+            result[*heirs.begin()].initiators.merge(node.initiators);
+            continue;
+        }
+        if (heirs.empty() && node.standing != Standing::removed) node.removed_at = now = edits + 1;
+        node.standing = heirs.empty() ? Standing::removed : Standing::split;
+        others.push_back(std::move(node));
+    }
+    for (std::size_t i = 0; i < result.size(); ++i)
+        result[i].added_at = added_at.contains(i) && !successors.contains(i) ? added_at[i] : now;
+    std::ranges::move(others, std::back_inserter(result));
+    return result;
+}
+
+}  // namespace sharedroot::state

@@ -1,0 +1,229 @@
+#include "twins.h"
+
+#include <algorithm>
+
+#include "callers.h"
+
+namespace sharedroot::lifecycle {
+namespace {
+
+using Luns = std::vector<sim::Lun>;
+
+/// Where a machine reads the keys.
+const Edition& keys_edition(const World& world, const Machine& machine) {
+    return world.editions[world.setup.stack == Stack::pacemaker_mpath ? machine.cib : machine.files];
+}
+
+std::optional<int> machine_with(const Edition& edition, Key key) {
+    for (const Member& member : edition.members)
+        if (edition.key_of(member) == key) return member.machine;
+    return {};
+}
+
+bool share_name_or_id(const Member& a, const Member& b) {
+    return a.name == b.name || a.id == b.id;
+}
+
+struct Sight {
+    int adapter, holder;
+    Key key;
+};
+
+std::vector<Sight> sights(const World& world, const Luns& luns) {
+    std::vector<Sight> all;
+    for (const sim::Lun& lun : luns)
+        for (const auto& [nexus, key] : lun.registrations)
+            all.push_back({sim::adapter_of(nexus), world.owner_of(nexus), key});
+    return all;
+}
+
+bool has_seen(const World& world, const Machine& observer, const std::function<bool(const Edition&)>& fits) {
+    return fits(world.editions[observer.files]) ||
+           std::ranges::any_of(observer.experience.editions,
+                               [&](std::size_t seen) { return fits(world.editions[seen]); });
+}
+
+/// The machines that the observer has reason to think may have the key.
+std::set<int> suspects(const World& world, const Machine& observer, Key key) {
+    std::set<int> machines;
+    if (const auto named = machine_with(keys_edition(world, observer), key)) machines.insert(*named);
+    for (const auto& [remembered, machine] : observer.experience.keys)
+        if (remembered == key) machines.insert(machine);
+    return machines;
+}
+
+/// The observer has reason to take the key for another machine's, none to take it for the holder's, and has
+/// not seen the adapter under its right key.
+bool is_in_disguise(const World& world, const Machine& observer, const Sight& sight,
+                    const std::vector<Sight>& all) {
+    // A clone is the node that it was copied from, to itself and to everyone else.
+    if (const auto original = world.machines[sight.holder].clone_of;
+        original && machine_with(keys_edition(world, observer), sight.key) == original)
+        return true;
+    if (sight.holder == observer.number || observer.experience.adapters.contains(sight.adapter)) return false;
+    const std::set<int> machines = suspects(world, observer, sight.key);
+    // A dead session's entry under an older key makes the holder seem to be elsewhere.
+    const auto is_decoy = [&](const Sight& other) {
+        return other.holder == sight.holder && other.key != sight.key &&
+               (!world.setup.array_tells() || other.adapter != sight.adapter);
+    };
+    if (machines.size() > 1 && std::ranges::any_of(all, is_decoy)) return true;
+    return !machines.empty() && !machines.contains(sight.holder);
+}
+
+bool sees_disguise(const World& world, const Machine& observer, const std::vector<Sight>& all) {
+    return std::ranges::any_of(
+        all, [&](const Sight& sight) { return is_in_disguise(world, observer, sight, all); });
+}
+
+/// How many ways there are to hand the keys to suspects, no two to one machine.
+int readings(const std::vector<std::set<int>>& suspects_by_key, const std::set<int>& taken = {}) {
+    if (taken.size() == suspects_by_key.size()) return 1;
+    int count = 0;
+    for (const int machine : suspects_by_key[taken.size()])
+        if (std::set<int> more = taken; more.insert(machine).second) count += readings(suspects_by_key, more);
+    return count;
+}
+
+/// Whether the listed keys would look the same if some node had yet to move to its new one.
+bool has_two_readings(const World& world, const Machine& observer) {
+    std::map<Key, std::set<int>> by_key;
+    for (const Sight& sight : sights(world, world.luns)) {
+        const bool is_known =
+            sight.holder == observer.number || observer.experience.adapters.contains(sight.adapter);
+        by_key[sight.key].merge(is_known ? std::set{sight.holder} : suspects(world, observer, sight.key));
+    }
+    std::vector<std::set<int>> all;
+    all.reserve(by_key.size());
+    for (const auto& [key, machines] : by_key) all.push_back(machines);
+    return readings(all) > 1;
+}
+
+/// Keys that an edit has taken from a machine lapse when they are seen to be gone. So do a removed node's,
+/// when the keys are just those of the files.
+void update_keys(const World& world, Machine& machine, const std::vector<Sight>& all) {
+    const Edition& edition = keys_edition(world, machine);
+    KeySet listed, given;
+    for (const Sight& sight : all) listed.insert(sight.key);
+    for (const Member& member : edition.members) given.insert(edition.key_of(member));
+    std::erase_if(machine.experience.keys, [&](const std::pair<Key, int>& claim) {
+        const auto holds = [&](const Sight& sight) {
+            return sight.key == claim.first && sight.holder == claim.second;
+        };
+        const auto may_hold = [&](const Sight& sight) {
+            return sight.key == claim.first &&
+                   (holds(sight) || !machine.experience.adapters.contains(sight.adapter));
+        };
+        const auto lacks_it = [&](const Edition& seen) {
+            const Member *then = seen.member_on(claim.second), *now = edition.member_on(claim.second);
+            return !then || !now || !share_name_or_id(*then, *now);
+        };
+        return std::ranges::none_of(all, may_hold) || (listed == given && has_seen(world, machine, lacks_it));
+    });
+    for (const Member& member : edition.members)
+        machine.experience.keys.insert({edition.key_of(member), member.machine});
+}
+
+/// Whether the observer has seen a member whose name or id, by `same`, is another machine's in its files now.
+bool has_changed_hands(const World& world, const Machine& observer,
+                       bool (*same)(const Member&, const Member&)) {
+    return has_seen(world, observer, [&](const Edition& earlier) {
+        for (const Member& then : earlier.members)
+            for (const Member& now : world.editions[observer.files].members)
+                if (same(then, now) && then.machine != now.machine) return true;
+        return false;
+    });
+}
+
+/// The files do not have the victim under the name that it is called by, but have that name or its machine.
+bool is_misnamed(const World& world, const Machine& fencer, const Machine& victim) {
+    const Member& name = called(world, victim);
+    const auto answers = [&](const Member& member) {
+        return world.setup.stack == Stack::dlm ? member.id == name.id : member.name == name.name;
+    };
+    const Member* listed = world.editions[name.remote ? fencer.cib : fencer.files].member_on(victim.number);
+    if (listed && answers(*listed)) return false;
+    const auto knew_it = [&](bool as_victim) {
+        return has_seen(world, fencer, [&](const Edition& edition) {
+            return std::ranges::any_of(edition.members, [&](const Member& member) {
+                return answers(member) && (member.machine == victim.number) == as_victim;
+            });
+        });
+    };
+    return (name.remote || !knew_it(true)) && (listed || knew_it(false));
+}
+
+/// A node has kept neither its name nor its id, and has taken another's or left its own to one: so the wrong
+/// machine looks like the renamed one.
+bool has_lost_its_trail(const World& world, const Machine& fencer) {
+    const auto another_has_had = [&](const Member& one) {
+        return has_seen(world, fencer, [&](const Edition& edition) {
+            return std::ranges::any_of(edition.members, [&](const Member& other) {
+                return other.machine != one.machine && share_name_or_id(other, one);
+            });
+        });
+    };
+    return has_seen(world, fencer, [&](const Edition& earlier) {
+        return std::ranges::any_of(world.editions[fencer.files].members, [&](const Member& now) {
+            const Member* then = earlier.member_on(now.machine);
+            return then && !share_name_or_id(*then, now) && (another_has_had(*then) || another_has_had(now));
+        });
+    });
+}
+
+}  // namespace
+
+void witness(World& world, Machine& machine, const Luns& luns) {
+    Experience& experience = machine.experience;
+    experience.editions.insert({machine.files, machine.cib});
+    const std::vector<Sight> all = sights(world, luns);
+    const auto is_as_filed = [&](const Sight& sight) {
+        return machine_with(keys_edition(world, machine), sight.key) == sight.holder;
+    };
+    update_keys(world, machine, all);
+    experience.misled |= sees_disguise(world, machine, all);
+    if (!world.setup.array_tells() || experience.misled || !std::ranges::all_of(all, is_as_filed)) return;
+    for (const Sight& sight : sights(world, {luns.front()})) experience.adapters.insert(sight.adapter);
+}
+
+std::string excuse_for_error(const World& world, const Machine& fencer, const Machine* victim,
+                             const Luns& luns) {
+    if (fencer.experience.misled || sees_disguise(world, fencer, sights(world, luns)))
+        return "a key in disguise";
+    const auto whole_identity = [](const Member& a, const Member& b) {
+        return a.name == b.name && a.id == b.id;
+    };
+    if (has_changed_hands(world, fencer, whole_identity) || has_lost_its_trail(world, fencer) ||
+        (victim && is_misnamed(world, fencer, *victim)))
+        return "a name in disguise";
+    return {};
+}
+
+std::string excuse_for_refusal(const World& world, const Machine& fencer, const Machine* victim) {
+    if (fencer.experience.misled) return "a key that was in disguise";
+    const Edition& cib = world.editions[fencer.cib];
+    if (victim && called(world, *victim).remote &&
+        !(cib.member_on(victim->number) && *cib.member_on(victim->number) == called(world, *victim)))
+        return "a key that cib.xml does not have yet";
+    for (const Sight& sight : sights(world, world.luns)) {
+        const bool is_present = std::ranges::count(fencer.nexuses, sight.adapter, sim::adapter_of) > 0;
+        if (sight.holder == fencer.number && !is_present && !fencer.experience.has_vouched)
+            return "old hardware that nobody has vouched for";
+        const Member *now = world.latest().member_on(sight.holder), *then = cib.member_on(sight.holder);
+        const bool cib_gives_key = now && (now->remote || world.setup.stack == Stack::pacemaker_mpath);
+        if (cib_gives_key &&
+            !(then && cib.key_of(*then) == sight.key && (then->name == now->name || then->id == now->id)))
+            return "a key that cib.xml does not have yet";
+    }
+    if (has_two_readings(world, fencer)) return "a shift of keys that has two readings";
+    const bool looks_removed = has_seen(world, fencer, [&](const Edition& earlier) {
+        return std::ranges::any_of(world.latest().members, [&](const Member& now) {
+            return earlier.member_on(now.machine) && !share_name_or_id(*earlier.member_on(now.machine), now);
+        });
+    });
+    return looks_removed || has_changed_hands(world, fencer, share_name_or_id)
+               ? "a name or id that has changed hands"
+               : "";
+}
+
+}  // namespace sharedroot::lifecycle
