@@ -27,13 +27,25 @@ void add_host_names(Cluster& cluster, const Cib& cib) {
     }
 }
 
+/// A member that the CIB has and the node list lacks may be one that the CIB lacks, renamed since cib.xml was
+/// written. An id that they share settles which.
+bool lend_keys_of_renamed(Cluster& cluster, const CibNode& named, const Cib& cib) {
+    std::vector<Node*> heirs;
+    for (Node& node : cluster.nodes) {
+        const auto is_it = [&](const CibNode& other) {
+            return other.id && find_one(cluster, other.name) == &node;
+        };
+        if (node.id && std::ranges::none_of(cib.nodes, is_it)) heirs.push_back(&node);
+    }
+    if (const auto same_id = std::ranges::find(heirs, named.id, &Node::id); same_id != heirs.end())
+        heirs = {*same_id};
+    for (Node* heir : heirs) heir->other_keys.insert(named.keys.begin(), named.keys.end());
+    return !heirs.empty();
+}
+
 void add_cib_node(Cluster& cluster, const CibNode& named, const Cib& cib) {
     Node* node = find_one(cluster, named.name);
-    // While cib.xml lags behind a renaming, the id shows who has the old name's key.
-    const auto renamed = std::ranges::find(cluster.nodes, named.id, &Node::id);
-    if (!node && named.id && renamed != cluster.nodes.end() &&
-        std::ranges::count(cib.nodes, renamed->name, &CibNode::name) == 0)
-        return renamed->other_keys.insert(named.keys.begin(), named.keys.end());
+    if (!node && named.id && lend_keys_of_renamed(cluster, named, cib)) return;
     if (!node) node = &cluster.nodes.emplace_back(Node{.name = named.name, .origin = named.origin});
     node->other_keys.insert(named.keys.begin(), named.keys.end());
     if (named.keys.empty() || node->key_source != KeySource::derived) return;

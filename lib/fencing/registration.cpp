@@ -38,6 +38,20 @@ void drop_failed_paths(Survey& states, const Results& results, Problems& refusal
     }
 }
 
+/// Only the key that a path has can be changed, and the array does not say which that is.
+void put_on_trial(scsi::Dispatcher& io, const Survey& states, const Results& occupied,
+                  const Registrant& self) {
+    const Key trial = trial_key(self.key);
+    std::vector<scsi::Request> requests;
+    for (const Result& result : occupied) {
+        const std::vector<Key>& listed = std::ranges::find(states, result.lun, &LunState::lun)->keys;
+        for (const Key key : KeySet(listed.begin(), listed.end()))
+            if (key != self.key && key != trial)
+                requests.push_back({result.lun, result.path, self.change(key, trial)});
+    }
+    io.run(requests);
+}
+
 void consult(scsi::Dispatcher& io, const LunList& witnesses, Key key) {
     // Half the time is kept for backing out.
     require_not_fenced(survey(io, witnesses, Reach::any_path, io.halfway()), key);
@@ -79,8 +93,9 @@ Problems register_unless_fenced(scsi::Dispatcher& io, Survey& states, const LunL
 
     consult(io, witnesses, self.key);
     Results on_trial = again_with(io, unregistered, self.change(none, trial));
-    // A conflict may be the trial key of an interrupted run.
+    // A conflict may be the trial key of an interrupted run, or an older key on a path that was down.
     const Results occupied = take_conflicts(on_trial);
+    put_on_trial(io, states, occupied, self);
     drop_failed_paths(states, on_trial, refusals);
     std::erase_if(on_trial, [](const Result& result) { return !result.good(); });
     on_trial.insert(on_trial.end(), occupied.begin(), occupied.end());

@@ -112,7 +112,7 @@ private:
         const auto is_missing = [&](PartyId party) { return !result_.found.contains(party); };
         if (std::ssize(keys) > std::ranges::count_if(roster_.with_unknown_keys, is_missing)) return;
         for (const Registration& entry : std::exchange(result_.strangers, {}))
-            result_.entries[entry].owners = roster_.with_keys;
+            result_.entries[entry] = {roster_.with_keys, true};
     }
 
     void note_found() {
@@ -154,7 +154,8 @@ private:
 
     /// A machine can leave an old key beside its new one, but only on its own initiators.
     bool is_elsewhere(PartyId party, const Registration& entry) const {
-        if (party == roster_.us && entry.key == roster_.self.key) return false;
+        // Where the array cannot tell, an entry under a key that we have left behind may still be ours.
+        if (party == roster_.us && (entry.key == roster_.self.key || entry.initiator.empty())) return false;
         return result_.is_found_under_another_key(party, entry.key) && seen_on(entry) != Parties{party} &&
                !is_found_on(party, entry.initiator);
     }

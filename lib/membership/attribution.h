@@ -14,7 +14,7 @@ Entries entries_in(const fencing::Survey& states);
 struct Ownership {
     Parties owners;  ///< None for a stranger's key, or a declared foreign one.
 
-    /// The key is one node's by the files, but its initiator is another's.
+    /// The key is one node's by the files but its initiator is another's, or the files do not have the key.
     bool contested = false;
 
     /// In a contest, the initiator's node, if the other is known to be a different machine and is away.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster/local_node.h"
 #include "membership/audit_keys.h"
 #include "membership/joining.h"
 #include "membership/reading.h"
@@ -20,6 +21,7 @@ public:
 
     Findings run() {
         check_files();
+        check_local_node();
         states_ = survey_for(context_, facts_, {}, fencing::Reach::every_path, context_.io.halfway());
         if (!facts_.has_started())
             errors().add({"this node has not started in this boot", "not-started", run_start});
@@ -62,6 +64,20 @@ private:
                  "stale-entry", "name the LUN by a stable link, such as /dev/disk/by-id/..."});
         if (facts_.cluster)
             for (const cluster::Node& node : facts_.cluster->nodes) check_node(node);
+    }
+
+    void check_local_node() {
+        if (!facts_.local() || !facts_.record.key || facts_.settings.local_node) return;
+        try {
+            const cluster::Node& by_clues =
+                identify_local_node(*facts_.cluster, facts_.settings.locations.sysroot, {}, {});
+            if (&by_clues != facts_.local())
+                warnings().add({formatted("this boot registered as {}, but this machine looks like {}",
+                                          facts_.local()->name, by_clues.name),
+                                "other-node", formatted("if it is {}, reboot it", by_clues.name)});
+        } catch (const Error&) {
+            // It was told who it is, so it needs no clues.
+        }
     }
 
     void check_node(const cluster::Node& node) {

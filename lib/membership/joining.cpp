@@ -145,11 +145,8 @@ Survey register_node(Context& context, const Facts& facts, Survey states, const 
     const bool careful = !witnesses.empty();
     const Key had = plan.replaces.value_or(plan.key);
     const Descriptor lock = plan.replaces || plan.takes_over ? exclude_fences(context) : Descriptor();
-    // A path that was down during a change of key, or that an interrupted one did not reach, has the old key
-    // still.
-    for (const Key earlier : facts.record.earlier_keys)
-        if (careful && fencing::keys_in(states).contains(earlier))
-            fencing::change_key(context.io, states, earlier, {had, self.aptpl});
+    if (const auto left = facts.record.key_being_left; left && careful)
+        fencing::change_key(context.io, states, *left, {had, self.aptpl});
     // Only a registered path can change its key without the risk of undoing a fence.
     if (careful && (plan.replaces || plan.takes_over))
         states = fencing::join(context.io, std::move(states), witnesses, {had, self.aptpl});

@@ -1,5 +1,7 @@
 #include "membership/roster.h"
 
+#include <algorithm>
+
 #include "state/known_nodes.h"
 #include "support/text.h"
 
@@ -29,6 +31,15 @@ PartyId Roster::add(Party party) {
 
 void Roster::claim(Key key, const Parties& claimants) {
     for (const Key each : {key, trial_key(key)}) claims[each].insert(claimants.begin(), claimants.end());
+}
+
+void Roster::add_heir_of_removed(PartyId heir) {
+    const auto extend = [&](Parties& owners) {
+        if (std::ranges::any_of(owners, [&](PartyId owner) { return !parties[owner].is_member; }))
+            owners.insert(heir);
+    };
+    for (auto& [key, owners] : claims) extend(owners);
+    for (auto& [initiator, owners] : by_initiator) extend(owners);
 }
 
 std::string Roster::describe(const Parties& owners) const {

@@ -34,6 +34,9 @@ struct Roster {
     PartyId add(Party party);
     void claim(Key key, const Parties& claimants);
 
+    /// For a node that the files do not have: it may be any removed one, back under a new name.
+    void add_heir_of_removed(PartyId heir);
+
     /// "node1's or node2's"
     std::string describe(const Parties& owners) const;
 };

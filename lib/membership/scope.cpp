@@ -135,7 +135,7 @@ Scope scope_of(const Facts& facts, const Survey& states, const Victim& as_given)
     scope.key_alone = as_given.key && (!facts.cluster || roster.self.key_is_by_hand);
     Parties named = parties_named(facts, victim.name);
     if (scope.key_alone && named.empty()) party.reset();
-    if (!party && !scope.key_alone) {
+    if (!party && !scope.key_alone && victim.name.empty()) {
         // The files give the key to nobody, but this boot may know whose it was.
         const Parties owners = attribute(roster, entries_in(scope.states)).owners_of(*victim.key);
         if (owners.size() == 1 && !owners.contains(roster.us)) party = *owners.begin();
@@ -146,6 +146,7 @@ Scope scope_of(const Facts& facts, const Survey& states, const Victim& as_given)
     if (scope.key_alone) return scope;
 
     if (victim.key) roster.claim(*victim.key, {scope.victim});
+    if (!party && !victim.name.empty()) roster.add_heir_of_removed(scope.victim);
     // A node that was removed as another was added may be that one, still running under its old name.
     if (!named.empty() && !roster.parties[*party].is_member) named = roster.heirs[*party];
     if (named.size() > 1)
@@ -164,6 +165,13 @@ Scope scope_of_key(const Facts& facts, const Survey& states, Key key) {
                 .key_alone = true};
     scope.victim = scope.roster.add({scope.label});
     add_luns(scope, facts, states, {&facts.disks.own});
+    // A LUN that we have yet to join is no obstacle, unless the key is there.
+    const Self& self = scope.roster.self;
+    const auto is_beside_the_point = [&](const LunState& state) {
+        return state.unreadable.empty() && !state.lists(key) && self.key && !self.holds(state, *self.key);
+    };
+    if (!std::ranges::all_of(scope.states, is_beside_the_point))
+        std::erase_if(scope.states, is_beside_the_point);
     if (scope.states.empty()) add_doubts(scope, facts.disks.own);
     return scope;
 }

@@ -42,8 +42,7 @@ void record_leaving(Context& context, state::Record record, const Lines& wwids) 
     stock.remove(names);
 }
 
-std::string joined_lun_named(const state::Record& record, const std::string& name,
-                             devices::Inventory& inventory) {
+std::string lun_named(const state::Record& record, const std::string& name, devices::Inventory& inventory) {
     std::set<std::string> wwids;
     if (const devices::BlockDevice* device = inventory.tree().at_path(name))
         for (const auto* disk : disks_below(*device)) wwids.insert(inventory.wwid_of(*disk));
@@ -52,6 +51,7 @@ std::string joined_lun_named(const state::Record& record, const std::string& nam
         if (wwids.contains(wwid) || (wwids.empty() && device == name) || equal_ignoring_case(wwid, name) ||
             equal_ignoring_case(devices::multipath_wwid(wwid), name))
             return wwid;
+    if (!wwids.empty() && !wwids.begin()->empty()) return *wwids.begin();
     fail("this boot's record has no LUN '{}'; 'scsi_reserve status' lists the WWIDs", name);
 }
 
@@ -101,14 +101,15 @@ Lines forget(Context& context, const std::string& name) {
     const Locations& locations = context.settings.locations;
     state::Record record = context.store.load();
     devices::Inventory inventory(locations.sysroot, context.io, locations.guard);
-    scsi::Lun lun = inventory.lun(joined_lun_named(record, name, inventory));
-    lun.name = record.luns.at(lun.wwid);
+    scsi::Lun lun = inventory.lun(lun_named(record, name, inventory));
+    const bool has_joined = record.luns.contains(lun.wwid);
+    if (has_joined) lun.name = record.luns.at(lun.wwid);
     if (context.settings.dry_run) return {lun.label() + ": would be forgotten"};
 
     // Otherwise forgetting the one LUN that shows a fence would lift it.
     const auto state = fencing::survey(context.io, {&lun}, fencing::Reach::any_path,
                                        context.io.now() + std::chrono::seconds(2));
-    if (state.front().unreadable.empty() && state.front().fences())
+    if (has_joined && state.front().unreadable.empty() && state.front().fences())
         fencing::require_not_fenced(state, record.key.value_or(Key{}));
     // Its entries keep their match, so that they are no error while the files still have them.
     record.luns.erase(lun.wwid);

@@ -104,6 +104,10 @@ Self identify(const Facts& facts, const Survey& states) {
               .earlier_initiators = record.initiators};
     if (record.key) self.keys.merge(with_trial_keys(possible));
     if (possible.empty()) return self;
+    // What we took for our old hardware is not, if it has gone on to register another key.
+    for (const LunState& state : states)
+        for (const scsi::Registration& entry : state.holders)
+            if (!self.keys.contains(entry.key)) self.earlier_initiators.erase(entry.initiator);
 
     const auto held = std::ranges::find_if(possible, [&](Key key) {
         return std::ranges::any_of(states, [&](const LunState& state) { return self.holds(state, key); });

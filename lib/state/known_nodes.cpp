@@ -29,17 +29,15 @@ void answer_to_names_of(KnownNode& heir, const KnownNode& earlier) {
 
 std::set<std::size_t> heirs_of(const KnownNode& node, const cluster::Cluster& cluster) {
     std::set<std::size_t> heirs, by_address;
-    // Once a node has gone, its id and its addresses are free for any other.
-    const bool gone = node.standing == Standing::removed;
+    // Once a node has gone, its name, id and addresses are free for any other.
+    if (node.standing == Standing::removed) return heirs;
     for (std::size_t i = 0; i < cluster.nodes.size(); ++i) {
         const cluster::Node& member = cluster.nodes[i];
-        if (equal_ignoring_case(member.name, node.name) || (!gone && node.id && member.id == node.id))
-            heirs.insert(i);
+        if (equal_ignoring_case(member.name, node.name) || (node.id && member.id == node.id)) heirs.insert(i);
         const auto is_known = [&](const std::string& alias) {
             return alias == node.name || node.aliases.contains(alias);
         };
-        if (!gone && (is_known(member.name) || std::ranges::any_of(member.aliases, is_known)))
-            by_address.insert(i);
+        if (is_known(member.name) || std::ranges::any_of(member.aliases, is_known)) by_address.insert(i);
     }
     return heirs.empty() ? by_address : heirs;
 }
@@ -69,7 +67,7 @@ std::vector<KnownNode> with_members(std::vector<KnownNode> known, const cluster:
         }
         for (const std::size_t heir : heirs) {
             if (node.standing == Standing::member) answer_to_names_of(result[heir], node);
-            if (node.standing != Standing::removed) added_at[heir] = std::max(added_at[heir], node.added_at);
+            added_at[heir] = std::max(added_at[heir], node.added_at);
         }
         if (heirs.size() == 1) {
             result[*heirs.begin()].keys.merge(node.keys);

@@ -36,9 +36,7 @@ public:
         Machine& victim = member(event_.whom);
         if (!fencer || fencer == &victim || has_namesake(world_, victim)) return;
         // Only a record can stand in for frozen files, and it must have seen them.
-        const std::set<std::size_t>& seen = fencer->experience.editions;
-        if (one_in(3) && fencer->experience.reloaded_at == fencer->files && seen.contains(fencer->files) &&
-            seen.contains(fencer->cib))
+        if (one_in(3) && fencer->experience.recorded == std::pair(fencer->files, fencer->cib))
             world_.set_frozen(*fencer, true);
         if (oracle_.fence(*fencer, victim).status == 0 && one_in(2)) victim.is_up = false;
         world_.set_frozen(*fencer, false);
@@ -219,9 +217,10 @@ private:
 
     /// A failed command may have noted what it saw, but need not have.
     void doubt(Machine& machine) {
-        const std::set<int> adapters = machine.experience.adapters;
+        const Experience before = machine.experience;
         witness(world_, machine, world_.luns);
-        machine.experience.adapters = adapters;
+        machine.experience.adapters = before.adapters;
+        machine.experience.recorded = before.recorded;
     }
 
     /// Often one that a removed node had.

@@ -193,7 +193,8 @@ private:
             if (kind == "dead-path") start(machine);
             return true;
         }
-        if (kind == "fenced" && finding.fix.find("reboot") != std::string::npos) return reboot(machine), true;
+        if ((kind == "fenced" || kind == "other-node") && finding.fix.find("reboot") != std::string::npos)
+            return reboot(machine), true;
         if (kind == "retired-lun") return forget_retired_luns(finding);
         if (kind == "key-by-hand" && world_.setup.stack == Stack::dlm_with_keys) return finish_the_edit();
         if (kind == "key-by-hand" || kind == "forgotten-lun") return run(machine, finding.command("start"));

@@ -38,7 +38,12 @@ bool is_as_configured(const World& world, const Machine& machine) {
         for (const sim::Nexus nexus : machine.nexuses)
             registered += world.lun(number).registrations.contains(nexus);
     const bool everywhere = registered == world.latest().luns.size() * machine.nexuses.size();
-    if (!machine.is_up) return everywhere || registered == 0;
+    const auto is_listed = [&](int number) {
+        return std::ranges::any_of(world.lun(number).registrations, [&](const auto& entry) {
+            return world.owner_of(entry.first) == machine.number;
+        });
+    };
+    if (!machine.is_up) return everywhere || std::ranges::none_of(world.latest().luns, is_listed);
     return everywhere && machine.has_joined && machine.files == world.latest_edition() &&
            !world.has_disk_trouble(machine);
 }
@@ -154,8 +159,10 @@ test::Ran Oracle::join(Machine& machine, const std::function<test::Ran()>& comma
     if (ran.status != 0 && ran.out.find("registered key") == std::string::npos) return ran;
     machine.has_joined = machine.experience.has_vouched = true;
     machine.experience.reloaded_at = machine.files;
-    if (world_.setup.stack == Stack::cman_with_lvm)
-        machine.experience.luns.insert(world_.latest().luns.begin(), world_.latest().luns.end());
+    for (const int number : world_.latest().luns)
+        if (world_.setup.stack == Stack::cman_with_lvm ||
+            (uses_pacemaker(world_.setup.stack) && !world_.editions[machine.cib].luns.contains(number)))
+            machine.experience.luns.insert(number);
     witness(world_, machine, world_.luns);
     return ran;
 }
@@ -189,8 +196,8 @@ void Oracle::examine(Machine& observer) {
         observer.cib == world_.latest_edition() || !uses_pacemaker(world_.setup.stack);
     if (observer.has_joined && sees_the_latest && is_healthy(world_, observer))
         require_accepted(observer, nullptr, check);
-    const bool expects_keys =
-        !passes_keys(world_.setup.stack) && check.out.find("do not give the keys") != std::string::npos;
+    const bool expects_keys = world_.setup.stack != Stack::dlm_with_keys &&
+                              check.out.find("do not give the keys") != std::string::npos;
     tally_["checks passed"] += check.status == 0;
 
     for (const Member& peer : world_.latest().members) {

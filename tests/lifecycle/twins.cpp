@@ -17,6 +17,12 @@ const Edition& keys_edition(const World& world, const Machine& machine) {
 std::optional<int> machine_with(const Edition& edition, Key key) {
     for (const Member& member : edition.members)
         if (edition.key_of(member) == key) return member.machine;
+    // The key that a name hashes to is taken for that node's under any scheme.
+    Edition hashed{Stack::dlm, true, edition.members};
+    for (const Member& member : hashed.members)
+        if (!uses_cman(edition.stack) && static_cast<std::uint64_t>(key) > 0xffff &&
+            hashed.key_of(member) == key)
+            return member.machine;
     return {};
 }
 
@@ -86,9 +92,9 @@ int readings(const std::vector<std::set<int>>& suspects_by_key, const std::set<i
 }
 
 /// Whether the listed keys would look the same if some node had yet to move to its new one.
-bool has_two_readings(const World& world, const Machine& observer) {
+bool has_two_readings(const World& world, const Machine& observer, const std::vector<Sight>& listed) {
     std::map<Key, std::set<int>> by_key;
-    for (const Sight& sight : sights(world, world.luns)) {
+    for (const Sight& sight : listed) {
         const bool is_known =
             sight.holder == observer.number || observer.experience.adapters.contains(sight.adapter);
         by_key[sight.key].merge(is_known ? std::set{sight.holder} : suspects(world, observer, sight.key));
@@ -166,6 +172,10 @@ bool has_lost_its_trail(const World& world, const Machine& fencer) {
     return has_seen(world, fencer, [&](const Edition& earlier) {
         return std::ranges::any_of(world.editions[fencer.files].members, [&](const Member& now) {
             const Member* then = earlier.member_on(now.machine);
+            const auto has_left = [&](const Member& other) {
+                return share_name_or_id(other, now) && !world.editions[fencer.files].member_on(other.machine);
+            };
+            if (then && then->name != now.name && std::ranges::any_of(earlier.members, has_left)) return true;
             return then && !share_name_or_id(*then, now) && (another_has_had(*then) || another_has_had(now));
         });
     });
@@ -176,13 +186,16 @@ bool has_lost_its_trail(const World& world, const Machine& fencer) {
 void witness(World& world, Machine& machine, const Luns& luns) {
     Experience& experience = machine.experience;
     experience.editions.insert({machine.files, machine.cib});
+    experience.recorded = {machine.files, machine.cib};
     const std::vector<Sight> all = sights(world, luns);
     const auto is_as_filed = [&](const Sight& sight) {
         return machine_with(keys_edition(world, machine), sight.key) == sight.holder;
     };
     update_keys(world, machine, all);
     experience.misled |= sees_disguise(world, machine, all);
-    if (!world.setup.array_tells() || experience.misled || !std::ranges::all_of(all, is_as_filed)) return;
+    if (!world.setup.array_tells() || experience.misled || !std::ranges::all_of(all, is_as_filed) ||
+        has_two_readings(world, machine, all))
+        return;
     for (const Sight& sight : sights(world, {luns.front()})) experience.adapters.insert(sight.adapter);
 }
 
@@ -190,6 +203,12 @@ std::string excuse_for_error(const World& world, const Machine& fencer, const Ma
                              const Luns& luns) {
     if (fencer.experience.misled || sees_disguise(world, fencer, sights(world, luns)))
         return "a key in disguise";
+    // The caller's word for the victim's key is all that there is, if the files give that key to nobody.
+    for (const Sight& sight : sights(world, luns))
+        if (victim && passes_keys(world.setup.stack) && sight.holder != victim->number &&
+            sight.key == world.member(*victim)->written_key &&
+            !fencer.experience.adapters.contains(sight.adapter) && suspects(world, fencer, sight.key).empty())
+            return "a key in disguise";
     const auto whole_identity = [](const Member& a, const Member& b) {
         return a.name == b.name && a.id == b.id;
     };
@@ -215,7 +234,8 @@ std::string excuse_for_refusal(const World& world, const Machine& fencer, const 
             !(then && cib.key_of(*then) == sight.key && (then->name == now->name || then->id == now->id)))
             return "a key that cib.xml does not have yet";
     }
-    if (has_two_readings(world, fencer)) return "a shift of keys that has two readings";
+    if (has_two_readings(world, fencer, sights(world, world.luns)))
+        return "a shift of keys that has two readings";
     const bool looks_removed = has_seen(world, fencer, [&](const Edition& earlier) {
         return std::ranges::any_of(world.latest().members, [&](const Member& now) {
             return earlier.member_on(now.machine) && !share_name_or_id(*earlier.member_on(now.machine), now);

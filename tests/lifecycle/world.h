@@ -39,6 +39,8 @@ struct Experience {
     std::set<std::pair<Key, int>>
         keys;            ///< That its files have given to machines, and that may still be theirs.
     std::set<int> luns;  ///< Those that it has joined by no file's entry, so that only `forget` retires them.
+    std::optional<std::pair<std::size_t, std::size_t>>
+        recorded;                 ///< The editions of its files and CIB, as its record has them.
     bool misled = false;          ///< It has seen a key on another machine than its files said.
     bool has_vouched = false;     ///< For its old hardware, by joining. A stock agent does not.
     std::size_t reloaded_at = 0;  ///< The latest edition when it last joined or reloaded.
