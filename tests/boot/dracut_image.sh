@@ -39,6 +39,17 @@ test_a_broken_or_missing_configuration_makes_no_image() {
     [ ! -e image ]
 }
 
+test_the_settings_of_debian_go_into_the_image_where_there_are_no_others() {
+    dracut_up
+    cluster_conf /dev/absent >etc/cluster/cluster.conf
+    mkdir -p etc/default
+    echo SCSI_RESERVATION_REJOIN=never >etc/default/cluster
+    exits 1 "$WORK/etc/default/cluster:1" image
+    echo SCSI_RESERVATION_REJOIN=manual >etc/default/cluster
+    exits 0 '' image
+    contents | grep -q ' etc/default/cluster$'
+}
+
 test_a_kdump_image_gets_nothing() {
     dracut_up
     IN_KDUMP=1 exits 0 '' image

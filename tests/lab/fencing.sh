@@ -150,7 +150,7 @@ test_check_finds_each_fault_and_its_fix_works() {
     says "APTPL is off"
     same "$(persist -i -k /dev/san/node1/lun0p0)" "$before"
     expect 1 fence_as_fenced 1 3
-    says "key dead belongs to no known node"
+    says "key dead on iqn.2003-01.test.lab:n3p0 belongs to no known node"
 
     expect 0 node 2 scsi_reserve evict dead
     start_nodes 2

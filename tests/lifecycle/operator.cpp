@@ -83,9 +83,11 @@ private:
     bool start(Machine& machine) {
         if (world_.member(machine)->remote || !machine.is_up) return false;
         const bool by_caller = passes_keys(world_.setup.stack) && !machine.has_joined;
-        return joined(machine, oracle_.join(machine, [&] {
+        const test::Ran ran = oracle_.join(machine, [&] {
             return by_caller ? join(world_, machine) : world_.run(machine, "scsi_reserve start");
-        }));
+        });
+        if (ran.err.find("has been fenced: reboot it") != std::string::npos) return reboot(machine), true;
+        return joined(machine, ran);
     }
 
     /// `check` cannot know all that `start` finds out, but a refusal has a fix too.

@@ -15,8 +15,14 @@
 # shellcheck source=tests/lab/guest/nodes.sh
 . "$LAB/guest/nodes.sh"
 
+remove_cluster_files() {
+    rm -f /etc/cluster/cluster.conf /etc/corosync/corosync.conf /etc/{sysconfig,default}/cluster \
+        /var/lib/pacemaker/cib/cib.xml
+}
+
 # The guest sees the host's /etc.
-rm -f /etc/cluster/cluster.conf /etc/corosync/corosync.conf /etc/sysconfig/cluster /etc/multipath.conf
+remove_cluster_files
+rm -f /etc/multipath.conf
 mkdir -p /etc/sysconfig /etc/corosync
 
 die() {
@@ -81,7 +87,7 @@ run_tests() {
     for name in $(compgen -A function test_ | grep -E "${ONLY:-.}"); do
         san_clear >/dev/null
         nodes_reboot
-        rm -f /etc/cluster/cluster.conf /etc/corosync/corosync.conf /etc/sysconfig/cluster
+        remove_cluster_files
         before_each
         # Not as a condition, which would turn off set -e.
         (

@@ -183,6 +183,10 @@ test_reloading_brings_the_fence_chroot_up_to_date() {
     expect 0 chroot $chroot /sbin/fence_scsi -o off -n node2
     has_keys 0 a0001 a0001
     has_keys 1 a0001 a0001
+
+    rm /etc/cluster/cluster.conf
+    expect 0 scsi_reserve_chroot refresh
+    [ ! -e $chroot/etc/cluster/cluster.conf ]
 }
 
 test_the_dracut_hook_shares_with_the_chroot_of_osr() {
