@@ -82,8 +82,12 @@ std::optional<Cluster> cluster_of(const Configuration& configuration, KeyValue s
     Cluster cluster = configuration.node_list.value_or(Cluster{.file = cib.file});
     if (cluster.from_corosync) {
         std::size_t position = 0;
-        for (Node& node : cluster.nodes)
-            node.keys = {corosync_key(scheme, cluster.name, node.name, position++)};
+        // A caller's scheme may be one that the other nodes have yet to hear of.
+        const KeyValue in_files = configured_key_value(configuration).value_or(KeyValue::id);
+        for (Node& node : cluster.nodes) {
+            node.keys = {corosync_key(scheme, cluster.name, node.name, position)};
+            node.other_keys.insert(corosync_key(in_files, cluster.name, node.name, position++));
+        }
         if (scheme == KeyValue::hash) check_nodes(cluster);
     }
     add_host_names(cluster, cib);

@@ -53,11 +53,18 @@ public:
         // Evidence that contradicts itself, such as a dead session's entry, is not reasoned from.
         const Attribution plain = result_;
         presume();
-        return eliminate() ? std::move(result_) : plain;
+        if (!eliminate()) result_ = plain;
+        doubt_doubles();
+        return std::move(result_);
     }
 
 private:
     bool is_member(PartyId party) const { return roster_.parties[party].is_member; }
+
+    std::optional<PartyId> filed_for(Key key) const {
+        const auto found = roster_.by_files.find(key);
+        return found == roster_.by_files.end() ? std::nullopt : std::optional(found->second);
+    }
 
     Parties claimants(const Registration& entry) const {
         Parties parties = lookup(roster_.claims, entry.key);
@@ -160,6 +167,15 @@ private:
                !is_found_on(party, entry.initiator);
     }
 
+    /// A member may have been found by a dead session's entry. Only another member is worth that risk, and
+    /// not one that has the key only if it is a removed node come back.
+    bool is_mere_guess(const Parties& left, Key key) const {
+        const auto member = [&](PartyId party) { return is_member(party); };
+        const auto filed = filed_for(key);
+        const bool overrules_files = filed && !left.contains(*filed);
+        return std::ranges::none_of(left, member) || (overrules_files && !std::ranges::all_of(left, member));
+    }
+
     /// Strikes each party that is found under one key from the others. False if that leaves a key to nobody.
     bool eliminate() {
         for (bool struck = true; std::exchange(struck, false); note_found())
@@ -169,13 +185,32 @@ private:
                 if (std::erase_if(left, [&](PartyId party) { return is_elsewhere(party, item.first); }) == 0)
                     continue;
                 if (left.empty()) return false;
-                // A member may have been found by a dead session's entry. Only another member is worth that
-                // risk.
-                if (std::ranges::none_of(left, [&](PartyId party) { return is_member(party); })) continue;
+                if (is_mere_guess(left, item.first.key)) continue;
                 item.second.owners = std::move(left);
                 struck = true;
             }
         return true;
+    }
+
+    /// A node that seems to be on two machines may be on one, and the other may be a node that is not found.
+    void doubt_doubles() {
+        Parties missing = roster_.with_keys;
+        std::erase_if(missing, [&](PartyId party) { return result_.found.contains(party); });
+        std::vector<Ownership*> doubles;
+        for (auto& [entry, ownership] : result_.entries) {
+            const auto owner = ownership.sole_owner();
+            if (!owner || entry.initiator.empty() || owner == roster_.us) continue;
+            if (!seen_on(entry).empty() && both(lookup(roster_.claims, entry.key), missing).empty()) continue;
+            const auto is_on_another_machine = [&, &entry = entry](Key key) {
+                const bool both_are_filed = filed_for(key) == owner && filed_for(entry.key) == owner;
+                return key != entry.key && key != trial_key(entry.key) && !both_are_filed &&
+                       !result_.entries.contains({key, entry.initiator});
+            };
+            if (std::ranges::any_of(result_.found.at(*owner), is_on_another_machine))
+                doubles.push_back(&ownership);
+        }
+        for (Ownership* ownership : doubles)
+            if (!missing.empty()) *ownership = {either(ownership->owners, missing), true};
     }
 
     const Roster& roster_;

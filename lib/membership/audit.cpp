@@ -144,7 +144,8 @@ private:
         std::vector<scsi::Request> probes;
         for (const LunState& state : states_) {
             const fencing::Registrant us{*self.key, persistent_.contains(state.lun)};
-            if (!self.holds(state, us.key)) continue;
+            if (!self.holds(state, us.key) || !facts_.disks.own.selection.chosen.contains(state.lun->wwid))
+                continue;
             for (const scsi::Path* path : state.live_paths)
                 probes.push_back({state.lun, path, us.change({}, {})});
         }

@@ -111,7 +111,8 @@ std::optional<Key> key_by_hand(const Facts& facts, const Self& self, std::option
 
 Key key_by_files(const Facts& facts, const Survey& states, std::optional<Key> current) {
     const Node* local = facts.local();
-    const bool files_are_silent = !local || local->keys.empty() || facts.configuration_fault;
+    const bool files_are_silent = !local || local->keys.empty() || facts.configuration_fault ||
+                                  local->key_source == cluster::KeySource::missing_from_cib;
     if (current && (files_are_silent || local->has_key(*current))) return *current;
     facts.configuration_fault.throw_if_any();
     if (!local) throw NotYet(facts.why_no_local_node);
@@ -199,6 +200,9 @@ KeyPlan plan_key(const Facts& facts, const Survey& states, const KeyRequest& req
 
     if (current && plan.key != *current) {
         plan.waiting = obstacle_to_change(facts, states, request, *current, plan.key);
+        if (plan.waiting && plan.by_hand)
+            plan.waiting->fix +=
+                formatted("; or, if {} is its right key after all, give it that again", hex(*current));
         if (plan.waiting && contradicts_record(facts)) throw NotYet(plan.waiting->text());
         if (plan.waiting)
             plan.key = *current;

@@ -67,6 +67,7 @@ Roster roster_of(const Facts& facts, const std::vector<KnownNode>& known, Self s
     for (PartyId position = 0; facts.cluster && position < facts.cluster->nodes.size(); ++position) {
         const cluster::Node& node = facts.cluster->nodes[position];
         if (position == roster.us) continue;
+        for (const Key key : node.keys) roster.by_files.emplace(key, position);
         if (!node.keys.empty()) roster.with_keys.insert(position);
         if (node.key_source == cluster::KeySource::missing_from_cib)
             roster.with_unknown_keys.insert(position);

@@ -24,8 +24,9 @@ struct Roster {
 
     std::map<Key, Parties> claims;  ///< Trial keys included.
     std::map<std::string, Parties> by_initiator;
-    Parties with_keys;          ///< The members that the files give a key.
-    Parties with_unknown_keys;  ///< Those for whom the CIB should give one, and does not yet.
+    std::map<Key, PartyId> by_files;  ///< The member that the files give each key to now.
+    Parties with_keys;                ///< The members that the files give a key.
+    Parties with_unknown_keys;        ///< Those for whom the CIB should give one, and does not yet.
     KeySet foreign_keys;
 
     Self self;

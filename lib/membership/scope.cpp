@@ -30,14 +30,16 @@ Parties parties_named(const Facts& facts, const std::string& name) {
     if (const cluster::Node* node = find_node(*facts.cluster, name)) {
         parties.merge(parse_integer<std::uint32_t>(name) ? Parties{} : formerly_called(facts, node->name));
         parties.insert(node - facts.cluster->nodes.data());
+        return parties;
     }
-    for (PartyId position = facts.known_nodes.size(); parties.empty() && position-- > 0;) {
+    for (PartyId position = facts.known_nodes.size(); position-- > 0;) {
         const state::KnownNode& node = facts.known_nodes[position];
         const cluster::Cluster former{
             .nodes = {
                 {.name = node.name, .id = node.id, .aliases = {node.aliases.begin(), node.aliases.end()}}}};
-        if (node.standing == state::KnownNode::Standing::removed && find_node(former, name))
-            parties.insert(position);
+        if (node.standing != state::KnownNode::Standing::removed || !find_node(former, name)) continue;
+        parties.insert(position);
+        break;
     }
     return parties;
 }
@@ -145,7 +147,10 @@ Scope scope_of(const Facts& facts, const Survey& states, const Victim& as_given)
     if (victim.key && party) scope.label += " (key " + hex(*victim.key) + ')';
     if (scope.key_alone) return scope;
 
-    if (victim.key) roster.claim(*victim.key, {scope.victim});
+    if (victim.key) {
+        roster.claim(*victim.key, {scope.victim});
+        roster.with_unknown_keys.erase(scope.victim);
+    }
     if (!party && !victim.name.empty()) roster.add_heir_of_removed(scope.victim);
     // A node that was removed as another was added may be that one, still running under its old name.
     if (!named.empty() && !roster.parties[*party].is_member) named = roster.heirs[*party];

@@ -194,6 +194,8 @@ Started start(Context& context, StartMode mode, Assurances assurances) {
         fail(
             "No devices found: all have been forgotten; 'scsi_reserve start --force' takes back those that "
             "answer");
+    if (!witnesses.empty() && facts.record.key && !assurances.take_over)
+        require_old_key_ours(context, facts, states, *facts.record.key);
     const KeyPlan plan = choose_key(context, facts, states, assurances);
     if (plan.replaces && !witnesses.empty()) require_old_key_ours(context, facts, states, *plan.replaces);
     if (mode != StartMode::unfence && witnesses.empty()) require_operator_if_asked(facts, states, plan.key);

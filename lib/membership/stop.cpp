@@ -47,12 +47,16 @@ std::string lun_named(const state::Record& record, const std::string& name, devi
     if (const devices::BlockDevice* device = inventory.tree().at_path(name))
         for (const auto* disk : disks_below(*device)) wwids.insert(inventory.wwid_of(*disk));
     if (wwids.size() > 1) fail("{} is on {} LUNs; name one", name, wwids.size());
-    for (const auto& [wwid, device] : record.luns)
-        if (wwids.contains(wwid) || (wwids.empty() && device == name) || equal_ignoring_case(wwid, name) ||
-            equal_ignoring_case(devices::multipath_wwid(wwid), name))
-            return wwid;
     if (!wwids.empty() && !wwids.begin()->empty()) return *wwids.begin();
-    fail("this boot's record has no LUN '{}'; 'scsi_reserve status' lists the WWIDs", name);
+    const auto is_named = [&](const std::string& wwid) {
+        return !wwid.empty() &&
+               (equal_ignoring_case(wwid, name) || equal_ignoring_case(devices::multipath_wwid(wwid), name));
+    };
+    for (const auto& [wwid, device] : record.luns)
+        if (is_named(wwid) || (wwids.empty() && device == name)) return wwid;
+    for (const auto* disk : inventory.tree().scsi_disks())
+        if (std::string wwid = inventory.wwid_of(*disk); is_named(wwid)) return wwid;
+    fail("this node has no LUN '{}'; 'scsi_reserve status' lists the WWIDs", name);
 }
 
 }  // namespace

@@ -102,6 +102,8 @@ Self identify(const Facts& facts, const Survey& states) {
     Self self{.keys = with_trial_keys(record.earlier_keys),
               .initiators = facts.disks.initiators,
               .earlier_initiators = record.initiators};
+    self.keys_left = self.keys;
+    for (const Key key : with_trial_keys(possible)) self.keys_left.erase(key);
     if (record.key) self.keys.merge(with_trial_keys(possible));
     if (possible.empty()) return self;
     // What we took for our old hardware is not, if it has gone on to register another key.

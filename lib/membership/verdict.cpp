@@ -53,8 +53,13 @@ bool has_rival(const Scope& scope, const Attribution& attribution, Key key) {
     if (key == scope.roster.self.key && is_rival(scope.roster.us)) return true;
     return std::ranges::any_of(attribution.entries, [&](const auto& item) {
         const auto& [entry, ownership] = item;
+        // We have no use for a key that we have left.
+        const auto would_lose = [&, is_blind = entry.initiator.empty()](PartyId party) {
+            return is_rival(party) &&
+                   !(is_blind && party == scope.roster.us && scope.roster.self.keys_left.contains(key));
+        };
         return entry.key == key && ownership.sole_owner() != scope.victim &&
-               std::ranges::any_of(ownership.owners, is_rival);
+               std::ranges::any_of(ownership.owners, would_lose);
     });
 }
 
@@ -66,6 +71,7 @@ Meaning meaning_of(const Scope& scope, const Attribution& attribution, Key key) 
         if (key != scope.given_key) return {};
         return {.doubt = ambiguous_key(scope, attribution, key)};
     }
+    if (scope.victim == scope.roster.us && scope.roster.self.keys_left.contains(key)) return {};
     if (has_rival(scope, attribution, key)) return {.doubt = ambiguous_key(scope, attribution, key)};
     return {.is_victims = true};
 }

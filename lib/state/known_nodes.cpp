@@ -70,9 +70,11 @@ std::vector<KnownNode> with_members(std::vector<KnownNode> known, const cluster:
             added_at[heir] = std::max(added_at[heir], node.added_at);
         }
         if (heirs.size() == 1) {
-            result[*heirs.begin()].keys.merge(node.keys);
-            result[*heirs.begin()].initiators.merge(node.initiators);
-            continue;
+            result[*heirs.begin()].keys.insert(node.keys.begin(), node.keys.end());
+            result[*heirs.begin()].initiators.insert(node.initiators.begin(), node.initiators.end());
+            // A split node may as well have been the heir that has gone.
+            if (node.standing != Standing::split) continue;
+            heirs.clear();
         }
         if (heirs.empty() && node.standing != Standing::removed) node.removed_at = now = edits + 1;
         node.standing = heirs.empty() ? Standing::removed : Standing::split;

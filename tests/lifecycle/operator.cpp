@@ -40,7 +40,8 @@ public:
                 if (tried_.insert(id_of(finding)).second) tried |= first_resort(finding);
             for (const Finding& refusal : refusals_)
                 if (!refusal.machine->has_joined) findings.push_back(refusal);
-            if (!tried && !last_resort(findings)) break;
+            const std::size_t refused = refusals_.size();
+            if (!tried && !last_resort(findings) && refusals_.size() <= refused) break;
         }
         throw Violation{"the fixes do not lead to a cluster that passes"};
     }
@@ -76,7 +77,9 @@ private:
         const auto work = [&] { return world_.run(machine, command); };
         const bool joins =
             command.find("evict") == std::string::npos && command.find("forget") == std::string::npos;
-        return (joins ? oracle_.join(machine, work) : oracle_.watch(machine, work, loser)).status == 0;
+        if (!joins) return oracle_.watch(machine, work, loser).status == 0;
+        const test::Ran ran = oracle_.join(machine, work);
+        return ran.status == 0 || follow_refusal(machine, command, ran);
     }
 
     /// `start`, which a stack that passes keys does through its own caller.
@@ -86,8 +89,13 @@ private:
         const test::Ran ran = oracle_.join(machine, [&] {
             return by_caller ? join(world_, machine) : world_.run(machine, "scsi_reserve start");
         });
+        return joined(machine, ran) || follow_refusal(machine, "scsi_reserve start", ran);
+    }
+
+    bool follow_refusal(Machine& machine, const std::string& command, const test::Ran& ran) {
         if (ran.err.find("has been fenced: reboot it") != std::string::npos) return reboot(machine), true;
-        return joined(machine, ran);
+        return ran.err.find("has been forgotten") != std::string::npos &&
+               command.find("--force") == std::string::npos && run(machine, command + " --force");
     }
 
     /// `check` cannot know all that `start` finds out, but a refusal has a fix too.
@@ -124,7 +132,8 @@ private:
                                   machine.booted_as->id != member->id;
             const bool is_behind = (member->remote || world_.setup.stack == Stack::dlm_with_keys ||
                                     uses_pacemaker(world_.setup.stack)) &&
-                                   world_.keys_of(machine) != KeySet{world_.latest().key_of(*member)} &&
+                                   (world_.keys_of(machine) != KeySet{world_.latest().key_of(*member)} ||
+                                    waiting_.contains(machine.number)) &&
                                    told_key_.insert(machine.number).second;
             if (misnamed || (is_behind && member->remote))
                 reboot(machine);
@@ -135,11 +144,18 @@ private:
         return changed;
     }
 
+    bool has_on_a_path(const Machine& machine, Key key) const {
+        for (const int number : world_.latest().luns)
+            for (const auto& [nexus, registered] : world_.lun(number).registrations)
+                if (registered == key && std::ranges::count(machine.nexuses, nexus) > 0) return true;
+        return false;
+    }
+
     /// What 'scsi_reserve key' on each running node tells.
     Machine* user_of(Key key, const Machine* except = nullptr) {
         for (Machine& machine : world_.machines)
             if (&machine != except && machine.is_up && machine.has_joined && world_.member(machine) &&
-                world_.keys_of(machine).contains(key))
+                has_on_a_path(machine, key))
                 return &machine;
         return nullptr;
     }
@@ -192,6 +208,7 @@ private:
         if (kind == "devices" || kind == "unreadable-lun" || kind == "unread-disk" || kind == "dead-path" ||
             finding.fix.starts_with("repair the path")) {
             world_.repair_disks(machine);
+            told_key_.erase(machine.number);
             if (kind == "dead-path") start(machine);
             return true;
         }
@@ -279,7 +296,7 @@ private:
     /// A node that had to wait for another may be able to move by now.
     bool first_resort_again(const Finding& finding) {
         return (finding.kind == "old-key" || finding.kind == "not-started" ||
-                finding.kind == "not-registered") &&
+                finding.kind == "not-registered" || finding.kind == "key-by-hand") &&
                first_resort(finding);
     }
 

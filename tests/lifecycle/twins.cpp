@@ -53,6 +53,10 @@ bool has_seen(const World& world, const Machine& observer, const std::function<b
 std::set<int> suspects(const World& world, const Machine& observer, Key key) {
     std::set<int> machines;
     if (const auto named = machine_with(keys_edition(world, observer), key)) machines.insert(*named);
+    // Pacemaker passes its own key_value, whatever the files say.
+    Edition as_called = keys_edition(world, observer);
+    if (uses_pacemaker(world.setup.stack)) as_called.hashed = world.latest().hashed;
+    if (const auto named = machine_with(as_called, key)) machines.insert(*named);
     for (const auto& [remembered, machine] : observer.experience.keys)
         if (remembered == key) machines.insert(machine);
     return machines;
@@ -64,7 +68,7 @@ bool is_in_disguise(const World& world, const Machine& observer, const Sight& si
                     const std::vector<Sight>& all) {
     // A clone is the node that it was copied from, to itself and to everyone else.
     if (const auto original = world.machines[sight.holder].clone_of;
-        original && machine_with(keys_edition(world, observer), sight.key) == original)
+        original && suspects(world, observer, sight.key).contains(*original))
         return true;
     if (sight.holder == observer.number || observer.experience.adapters.contains(sight.adapter)) return false;
     const std::set<int> machines = suspects(world, observer, sight.key);
@@ -181,6 +185,19 @@ bool has_lost_its_trail(const World& world, const Machine& fencer) {
     });
 }
 
+/// Whether the observer has seen a present member leave its files, or keep neither its name nor its id.
+bool has_seen_a_member_leave(const World& world, const Machine& observer) {
+    return std::ranges::any_of(world.latest().members, [&](const Member& now) {
+        bool was_listed = false;
+        for (const std::size_t seen : observer.experience.editions) {
+            const Member* then = world.editions[seen].member_on(now.machine);
+            if (then ? !share_name_or_id(*then, now) : was_listed) return true;
+            was_listed |= then != nullptr;
+        }
+        return false;
+    });
+}
+
 }  // namespace
 
 void witness(World& world, Machine& machine, const Luns& luns) {
@@ -192,6 +209,12 @@ void witness(World& world, Machine& machine, const Luns& luns) {
         return machine_with(keys_edition(world, machine), sight.key) == sight.holder;
     };
     update_keys(world, machine, all);
+    // A machine that leaves the list may come back as any node.
+    std::erase_if(experience.adapters, [&](int adapter) {
+        return std::ranges::any_of(all, [&](const Sight& sight) {
+            return sight.adapter == adapter && !keys_edition(world, machine).member_on(sight.holder);
+        });
+    });
     experience.misled |= sees_disguise(world, machine, all);
     if (!world.setup.array_tells() || experience.misled || !std::ranges::all_of(all, is_as_filed) ||
         has_two_readings(world, machine, all))
@@ -209,6 +232,22 @@ std::string excuse_for_error(const World& world, const Machine& fencer, const Ma
             sight.key == world.member(*victim)->written_key &&
             !fencer.experience.adapters.contains(sight.adapter) && suspects(world, fencer, sight.key).empty())
             return "a key in disguise";
+    // The victim seems to be another node, renamed: it has the key that the files give to that one.
+    if (const Edition& filed = keys_edition(world, fencer);
+        victim && passes_keys(world.setup.stack) && !filed.member_on(victim->number) &&
+        machine_with(filed, world.member(*victim)->written_key))
+        return "a name in disguise";
+    // An edit has parted the victim's name from its id, and it has the key of the node that got the other.
+    for (const Sight& sight : sights(world, luns)) {
+        const auto named = machine_with(keys_edition(world, fencer), sight.key);
+        if (!victim || sight.holder != victim->number || !named || named == sight.holder) continue;
+        const Member& heir = *keys_edition(world, fencer).member_on(*named);
+        if (has_seen(world, fencer, [&](const Edition& earlier) {
+                return earlier.member_on(sight.holder) &&
+                       share_name_or_id(*earlier.member_on(sight.holder), heir);
+            }))
+            return "a name in disguise";
+    }
     const auto whole_identity = [](const Member& a, const Member& b) {
         return a.name == b.name && a.id == b.id;
     };
@@ -236,12 +275,7 @@ std::string excuse_for_refusal(const World& world, const Machine& fencer, const 
     }
     if (has_two_readings(world, fencer, sights(world, world.luns)))
         return "a shift of keys that has two readings";
-    const bool looks_removed = has_seen(world, fencer, [&](const Edition& earlier) {
-        return std::ranges::any_of(world.latest().members, [&](const Member& now) {
-            return earlier.member_on(now.machine) && !share_name_or_id(*earlier.member_on(now.machine), now);
-        });
-    });
-    return looks_removed || has_changed_hands(world, fencer, share_name_or_id)
+    return has_seen_a_member_leave(world, fencer) || has_changed_hands(world, fencer, share_name_or_id)
                ? "a name or id that has changed hands"
                : "";
 }
