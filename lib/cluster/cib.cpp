@@ -53,7 +53,10 @@ public:
 
     Cib read() {
         std::vector<Device> devices = our_devices();
-        // A stopped device beside a running one is being retired; alone, it is only paused.
+        for (Device& device : devices)
+            if (const Parameter& list = device.parameters["devices"]; !list.value.empty())
+                (device.enabled ? cib_.devices : cib_.stopped_devices).push_back({list.value, list.origin});
+        // The keys of a stopped device are being retired if another runs; if not, it is only paused.
         if (std::ranges::any_of(devices, &Device::enabled))
             std::erase_if(devices, [](const Device& device) { return !device.enabled; });
         cib_.has_device = !devices.empty();
@@ -61,11 +64,14 @@ public:
 
         for (const Element& element : excerpt_.nodes) {
             CibNode& named = node(element.find("uname").value_or(""), at(element.line));
-            named.can_be_fenced = element.find("type") == "remote";
+            named.can_be_fenced = named.is_remote = element.find("type") == "remote";
             if (!named.can_be_fenced)
                 named.id = parse_integer<std::uint32_t>(element.find("id").value_or(""));
         }
-        for (const auto& [name, line] : excerpt_.remote_nodes) node(name, at(line)).can_be_fenced = true;
+        for (const auto& [name, line] : excerpt_.remote_nodes) {
+            CibNode& named = node(name, at(line));
+            named.can_be_fenced = named.is_remote = true;
+        }
         for (const Device& device : devices) read_device(device);
         std::erase_if(cib_.nodes, [](const CibNode& named) { return named.name.empty(); });
         return std::move(cib_);
@@ -159,13 +165,14 @@ private:
             const Key key = parse_key(text);
             if (std::ranges::count(owner.keys, key) == 0) owner.keys.push_back(key);
             owner.origin = parameter.origin;
+            if (owner.keys.size() > 1)
+                fail("node '{}' is given several keys but registers only one, which a stock agent may miss",
+                     name);
         });
     }
 
     void read_device(Device device) {
         Parameters& given = device.parameters;
-        if (const Parameter& list = given["devices"]; !list.value.empty())
-            cib_.devices.push_back({list.value, list.origin});
         if (const Parameter& scheme = given["key_value"]; !scheme.value.empty() && !cib_.key_value)
             warn_if_bad(scheme, [&] { cib_.key_value = parse_key_value(scheme.value); });
 
@@ -187,8 +194,12 @@ private:
             const std::string_view name = entry.substr(0, entry.find_first_of(":="));
             node(name, map.origin).can_be_fenced = true;
             if (list.value.empty()) hosts.insert(name);
-            if (maps_keys)
-                for (const auto key : split(entry.substr(name.size()), ":=,")) give_key(name, key, map);
+            for (const auto value : split(entry.substr(name.size()), ":=,")) {
+                if (maps_keys)
+                    give_key(name, value, map);
+                else if (!is_mpath && !parse_integer<std::uint32_t>(value))
+                    node(name, map.origin).port = value;
+            }
         }
         if (!fixed->value.empty() && hosts.size() == 1) give_key(*hosts.begin(), fixed->value, *fixed);
     }

@@ -55,6 +55,12 @@ bool Node::has_key(Key key) const {
     return std::ranges::count(keys, key) > 0;
 }
 
+const std::string* host_name_of(const Node& node) {
+    if (!is_address(node.name)) return &node.name;
+    const auto found = std::ranges::find_if_not(node.aliases, is_address);
+    return found == node.aliases.end() ? nullptr : &*found;
+}
+
 const Node* find_node(const Cluster& cluster, std::string_view name) {
     name = trimmed(name);
     if (name.ends_with('.')) name.remove_suffix(1);

@@ -88,6 +88,8 @@ struct CibNode {
     std::optional<std::uint32_t> id;
     bool can_be_fenced = false;  ///< It is remote, or one of our devices lists it.
     std::vector<Key> keys;
+    bool is_remote = false;
+    std::string port;  ///< The name that a host map passes to the agent for it.
 
     bool operator==(const CibNode&) const = default;
 };
@@ -98,6 +100,7 @@ struct Cib {
     std::string stamp;  ///< Changes with the file, so that a large one is read only once.
     bool has_device = false;
     std::vector<DeviceList> devices;
+    std::vector<DeviceList> stopped_devices;  ///< Their LUNs may be in use still, or long gone.
     std::optional<KeyValue> key_value;
     std::vector<CibNode> nodes;
     std::vector<std::string> warnings;
@@ -123,6 +126,9 @@ bool is_our_agent(std::string_view name);
 
 /// An IP address, as opposed to a host name.
 bool is_address(std::string_view name);
+
+/// The first of its names that is no address; null if it has none.
+const std::string* host_name_of(const Node& node);
 
 /// By name, short name, alias or id, in any letter case. Null if unknown; throws Error if ambiguous.
 const Node* find_node(const Cluster& cluster, std::string_view name);

@@ -1,9 +1,12 @@
 #include "cluster/nodes.h"
 
+#include <arpa/inet.h>
+
 #include <algorithm>
 
 #include "cluster/keys.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace sharedroot::cluster {
 namespace {
@@ -17,14 +20,30 @@ Node* find_one(Cluster& cluster, const std::string& name) {
     }
 }
 
-/// Where corosync.conf gives only an address, Pacemaker calls the node by its host name.
-void add_host_names(Cluster& cluster, const Cib& cib) {
+/// Without a nodeid, corosync takes the node's IPv4 address for it.
+std::optional<std::uint32_t> running_id(const Node& node) {
+    in_addr address{};
+    if (node.id || inet_pton(AF_INET, node.name.c_str(), &address) != 1) return node.id;
+    return ntohl(address.s_addr);
+}
+
+/// Pacemaker calls a node by its host name where corosync.conf gives only an address, and a host map may
+/// lead from any name to a member's.
+void add_aliases(Cluster& cluster, const Cib& cib) {
     for (const CibNode& named : cib.nodes) {
-        const auto node = std::ranges::find(cluster.nodes, named.id, &Node::id);
-        if (named.id && node != cluster.nodes.end() && is_address(node->name) &&
-            !find_one(cluster, named.name))
-            node->aliases.push_back(named.name);
+        if (named.is_remote || find_one(cluster, named.name)) continue;
+        const auto by_id = std::ranges::find(cluster.nodes, named.id, running_id);
+        if (named.id && by_id != cluster.nodes.end() && is_address(by_id->name))
+            by_id->aliases.push_back(named.name);
+        else if (Node* by_port = named.port.empty() ? nullptr : find_one(cluster, named.port))
+            by_port->aliases.push_back(named.name);
     }
+}
+
+/// The Python agent hashes the name that Pacemaker passes.
+Key derived_key(const Cluster& cluster, const Node& node, KeyValue scheme) {
+    const std::string* host = host_name_of(node);
+    return corosync_key(scheme, cluster.name, host ? *host : node.name, &node - cluster.nodes.data());
 }
 
 /// A member that the CIB has and the node list lacks may be one that the CIB lacks, renamed since cib.xml was
@@ -45,12 +64,14 @@ bool lend_keys_of_renamed(Cluster& cluster, const CibNode& named, const Cib& cib
 
 void add_cib_node(Cluster& cluster, const CibNode& named, const Cib& cib) {
     Node* node = find_one(cluster, named.name);
+    // A remote node is no member, however like one's its name is.
+    if (node && node->id && named.is_remote && !equal_ignoring_case(node->name, named.name)) node = nullptr;
     if (!node && named.id && lend_keys_of_renamed(cluster, named, cib)) return;
     if (!node) node = &cluster.nodes.emplace_back(Node{.name = named.name, .origin = named.origin});
     node->other_keys.insert(named.keys.begin(), named.keys.end());
     if (named.keys.empty() || node->key_source != KeySource::derived) return;
     node->other_keys.insert(node->keys.begin(), node->keys.end());
-    node->keys = {named.keys.front()};
+    node->keys = named.keys;
     node->key_source = KeySource::cib;
 }
 
@@ -60,6 +81,9 @@ void add_hashed_keys(Cluster& cluster, KeyValue scheme) {
         const Key key = corosync_key(KeyValue::hash, cluster.name, node.name, 0);
         if (node.keys.empty() && scheme == KeyValue::hash) node.keys = {key};
         node.other_keys.insert(key);
+        for (const std::string& alias : node.aliases)
+            if (!is_address(alias))
+                node.other_keys.insert(corosync_key(KeyValue::hash, cluster.name, alias, 0));
     }
 }
 
@@ -80,17 +104,16 @@ std::optional<KeyValue> configured_key_value(const Configuration& configuration)
 std::optional<Cluster> cluster_of(const Configuration& configuration, KeyValue scheme) {
     const Cib& cib = configuration.cib;
     Cluster cluster = configuration.node_list.value_or(Cluster{.file = cib.file});
+    add_aliases(cluster, cib);
     if (cluster.from_corosync) {
-        std::size_t position = 0;
         // A caller's scheme may be one that the other nodes have yet to hear of.
         const KeyValue in_files = configured_key_value(configuration).value_or(KeyValue::id);
         for (Node& node : cluster.nodes) {
-            node.keys = {corosync_key(scheme, cluster.name, node.name, position)};
-            node.other_keys.insert(corosync_key(in_files, cluster.name, node.name, position++));
+            node.keys = {derived_key(cluster, node, scheme)};
+            node.other_keys.insert(derived_key(cluster, node, in_files));
         }
         if (scheme == KeyValue::hash) check_nodes(cluster);
     }
-    add_host_names(cluster, cib);
     for (const CibNode& named : cib.nodes)
         if (named.can_be_fenced) add_cib_node(cluster, named, cib);
     if (cluster.nodes.empty()) return {};

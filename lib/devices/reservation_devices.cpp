@@ -39,6 +39,7 @@ Source first_source(const DeviceQuery& query) {
     append(entries, configuration.cib.devices);
     const auto& variable = configuration.sysconfig.devices;
     if (variable) append(entries, {*variable});
+    if (entries.empty()) append(entries, configuration.cib.stopped_devices);
     if (!entries.empty()) return {variable ? "SCSI_RESERVATION_DEVICES" : "CIB", entries};
     return clustered_groups(configuration.sysconfig);
 }
@@ -56,6 +57,7 @@ std::vector<Entry> configured_entries(const cluster::Configuration& configuratio
     }
     if (configuration.sysconfig.devices) append(entries, {*configuration.sysconfig.devices});
     append(entries, configuration.cib.devices);
+    append(entries, configuration.cib.stopped_devices);
     return entries;
 }
 

@@ -49,8 +49,10 @@ AddedPath add_path(Context& context, const std::string& device) {
     const Choice& choice = known ? facts.disks.joined : facts.disks.own;
     choice.fault.throw_if_any();
     fencing::LunList luns = facts.disks.list(choice.selection);
-    std::erase_if(luns, [&](const scsi::Lun* lun) { return !wwids.contains(lun->wwid); });
-    if (luns.empty()) return {.why_not = "it is not one of the reserved LUNs"};
+    const auto is_other = [&](const scsi::Lun* lun) { return !wwids.contains(lun->wwid); };
+    if (std::ranges::all_of(luns, is_other)) return {.why_not = "it is not one of the reserved LUNs"};
+    // An interrupted change of key is finished on every LUN, since a fence needs one key on all.
+    if (!facts.record.key_being_left) std::erase_if(luns, is_other);
 
     fencing::Survey states = survey_holders(context, facts, luns, fencing::Reach::every_path);
     // A LUN that we have joined is its own witness, so that trouble elsewhere does not hold up its path.
@@ -65,7 +67,6 @@ AddedPath add_path(Context& context, const std::string& device) {
     states = register_node(context, facts, std::move(states), witnesses, plan);
     state::Record record = with_join(facts, plan, choice.selection, states, inventory.tree());
     // The other LUNs were not looked at, and may still have an earlier key.
-    record.key_being_left = facts.record.key_being_left;
     record.earlier_keys = facts.record.earlier_keys;
     context.store.save(record);
     return {announce(context, record, states, locations.guard)};

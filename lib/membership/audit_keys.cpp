@@ -47,6 +47,7 @@ private:
     void check_own_key() {
         if (const auto shared = other_host_with(facts_, states_, *self_.key)) findings_.errors.add(*shared);
         if (!facts_.has_started()) return;
+        if (!self_.keys_in_change.empty()) return findings_.errors.add(interrupted_change());
         try {
             const KeyPlan plan = plan_key(facts_, states_);
             if (plan.waiting) findings_.errors.add(*plan.waiting);
@@ -85,6 +86,7 @@ private:
         KeySet keys = keys_left_behind(self_, states_, *self_.key);
         for (const Key key : facts_.record.earlier_keys)
             if (attribution_.owners_of(key).contains(roster_.us)) keys.insert(key);
+        for (const Key key : self_.keys_in_change) keys.erase(key);
         for (const Key key : keys)
             add_where_listed(
                 findings_.warnings, key,

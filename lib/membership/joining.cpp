@@ -76,14 +76,19 @@ Descriptor lock_for_change(Context& context) {
     return context.settings.dry_run ? Descriptor() : context.store.lock_record(context.io.time_left());
 }
 
-void require_not_fenced(const Facts& facts, const Survey& witnesses) {
-    const state::Record& record = facts.record;
-    const Self self = identify(facts, witnesses);
+fencing::Problems keys_lost(const Facts& facts, const Survey& states) {
+    const Key key = facts.record.key ? *facts.record.key : facts.stock->key;
+    const Self self = identify(facts, states);
     fencing::Problems missing;
-    for (const LunState& state : witnesses)
-        if (state.unreadable.empty() && !self.holds(state, *record.key) &&
-            !self.holds(state, record.key_being_left.value_or(*record.key)))
-            missing.add(*state.lun, missing_key(state, *record.key));
+    for (const LunState& state : states)
+        if (state.unreadable.empty() && !self.holds(state, key) &&
+            !self.holds(state, facts.record.key_being_left.value_or(key)))
+            missing.add(*state.lun, missing_key(state, key));
+    return missing;
+}
+
+void require_not_fenced(const Facts& facts, const Survey& witnesses) {
+    const fencing::Problems missing = keys_lost(facts, witnesses);
     if (!missing.empty()) throw fencing::Fenced(missing.text(fencing::advice_when_fenced));
     fencing::require_readable(witnesses);
 }

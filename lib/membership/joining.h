@@ -38,4 +38,7 @@ fencing::Survey register_node(Context& context, const Facts& facts, fencing::Sur
 Started announce(const Context& context, const state::Record& record, const fencing::Survey& states,
                  const FreezeGuard& guard);
 
+/// The LUNs that no longer list, on our initiators, the key that this node has started with.
+fencing::Problems keys_lost(const Facts& facts, const fencing::Survey& states);
+
 }  // namespace sharedroot::membership

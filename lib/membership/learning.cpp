@@ -65,6 +65,17 @@ void drop_lapsed_keys(std::vector<KnownNode>& known, const Facts& facts, const R
     });
 }
 
+/// Files that the caller names in place of this boot's may be a draft, or another cluster's.
+bool reads_other_files(const Facts& facts) {
+    const auto& past = facts.record.configuration;
+    if (!past) return false;
+    const cluster::NamedFiles& named = facts.settings.locations.files;
+    const auto& list = named.cluster_conf ? named.cluster_conf : named.corosync_conf;
+    return (list && past->node_list && list != past->node_list->file) ||
+           (named.sysconfig && named.sysconfig != past->sysconfig.file) ||
+           (named.cib && named.cib != past->cib.file);
+}
+
 }  // namespace
 
 state::Record with_sightings(const Facts& facts, const std::vector<KnownNode>& known, const Survey& states,
@@ -93,7 +104,7 @@ void remember_sightings(Context& context, const Facts& facts, const Survey& stat
     const auto is_joined = [&](const LunState& state) { return self.key && self.holds(state, *self.key); };
     // Without our key there, these may be another cluster's files or LUNs.
     if (facts.settings.dry_run || facts.record_fault || contradicts_record(facts) ||
-        std::ranges::none_of(states, is_joined))
+        reads_other_files(facts) || std::ranges::none_of(states, is_joined))
         return;
     const state::Record record = with_sightings(facts, facts.known_nodes, states, self);
     if (record == facts.record) return;

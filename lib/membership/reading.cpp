@@ -45,7 +45,7 @@ Sources read_sources(Context& context, Root root, const std::optional<cluster::C
     const auto fetch = [&](const std::function<Fields()>& work, Duration patience) {
         if (!frozen) return std::optional(work());
         const Duration left = context.io.time_left();
-        return context.system.isolated(work, past ? std::min(patience, left / share_of_deadline) : left);
+        return context.system.isolated(work, past ? std::min(patience, left / share_of_deadline) : left / 2);
     };
     const auto cman = frozen && past && past->node_list ? cluster::Cman::skip : cluster::Cman::ask;
     auto fields = fetch(

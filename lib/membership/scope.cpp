@@ -96,6 +96,22 @@ void add_doubts(Scope& scope, const Choice& choice) {
                           "unread-disk", "restore that disk, or name the devices or set LVM_VGS"});
 }
 
+/// A name that only the CIB has, and does not call remote, may be that of any member whose name is unknown.
+void doubt_nameless_members(Scope& scope, const Facts& facts) {
+    const cluster::Configuration& files = facts.configuration;
+    const auto& nodes = facts.cluster->nodes;
+    const std::size_t listed = files.node_list ? files.node_list->nodes.size() : 0;
+    if (scope.victim < listed || scope.victim >= nodes.size()) return;
+    const auto named = std::ranges::find(files.cib.nodes, nodes[scope.victim].name, &cluster::CibNode::name);
+    if (named == files.cib.nodes.end() || named->is_remote) return;
+    for (const Key key : fencing::keys_in(scope.states))
+        for (PartyId member = 0; member < listed; ++member)
+            if (member != scope.roster.us && !host_name_of(nodes[member]) && nodes[member].has_key(key))
+                scope.doubts.add({formatted("'{}' may be the node that {} lists as {}", named->name,
+                                            files.node_list->file, nodes[member].name),
+                                  "ambiguous-name", "give each node its name there"});
+}
+
 }  // namespace
 
 Survey survey_for(Context& context, const Facts& facts, const std::vector<Victim>& victims,
@@ -151,6 +167,7 @@ Scope scope_of(const Facts& facts, const Survey& states, const Victim& as_given)
         roster.claim(*victim.key, {scope.victim});
         roster.with_unknown_keys.erase(scope.victim);
     }
+    if (party) doubt_nameless_members(scope, facts);
     if (!party && !victim.name.empty()) roster.add_heir_of_removed(scope.victim);
     // A node that was removed as another was added may be that one, still running under its old name.
     if (!named.empty() && !roster.parties[*party].is_member) named = roster.heirs[*party];
@@ -186,8 +203,9 @@ std::vector<std::string> luns_left_uncovered(const Facts& facts) {
     for (const auto& [wwid, entry] : facts.disks.joined.selection.chosen)
         if (!facts.disks.own.selection.chosen.contains(wwid)) left.insert(wwid);
     if (left.empty()) return {};
+    const cluster::Cib running{.devices = facts.configuration.cib.devices};
     for (const devices::Entry& entry :
-         devices::configured_entries({facts.configuration.node_list, {}, {}, facts.configuration.cib}))
+         devices::configured_entries({facts.configuration.node_list, {}, {}, running}))
         if (const auto matched = facts.record.matches.find(entry.text); matched != facts.record.matches.end())
             for (const std::string& wwid : matched->second) left.erase(wwid);
     std::vector<std::string> labels;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "membership/joining.h"
 #include "membership/learning.h"
 #include "membership/reading.h"
 #include "support/text.h"
@@ -39,6 +40,15 @@ std::string access_of(const Scope& scope) {
     if (!registered.empty()) return "is still registered on " + joined(registered);
     if (verdict.is_cut_off()) return {};
     return "may still write: " + (verdict.doubts.empty() ? verdict.access : verdict.doubts).text();
+}
+
+/// A `stop` that is under way has changed the LUNs, but not yet the record. One that is slow is no fence.
+Descriptor await_changes(Context& context) {
+    try {
+        return context.store.lock_membership(state::Store::Role::fence, context.io.time_left() / 2);
+    } catch (const Error&) {
+        return Descriptor();
+    }
 }
 
 }  // namespace
@@ -104,17 +114,15 @@ void monitor(Context& context, bool victims_come_as_keys) {
 }
 
 void require_still_registered(Context& context) {
-    // A stop or a change of key that is under way has changed the LUNs, but not yet the record.
-    const Descriptor lock = context.store.lock_membership(state::Store::Role::fence, context.io.time_left());
+    const Descriptor lock = await_changes(context);
     const Facts facts = read_record_and_luns(context);
     warn_of_damaged_record(context, facts);
     if (!facts.has_started()) return;
     facts.disks.joined.fault.throw_if_any();
-    Survey states = fencing::survey(context.io, facts.disks.list(facts.disks.joined.selection));
+    const Survey states = survey_holders(context, facts, facts.disks.list(facts.disks.joined.selection),
+                                         fencing::Reach::any_path);
     fencing::require_readable(states);
-    if (const auto old = facts.record.key_being_left)
-        std::erase_if(states, [&](const LunState& state) { return state.lists(*old); });
-    missing_key(states, facts.record.key ? *facts.record.key : facts.stock->key).throw_if_any();
+    keys_lost(facts, states).throw_if_any();
 }
 
 }  // namespace sharedroot::membership

@@ -6,6 +6,7 @@
 #include "devices/usage.h"
 #include "fencing/leave.h"
 #include "membership/disks.h"
+#include "membership/verdict.h"
 #include "support/text.h"
 
 namespace sharedroot::membership {
@@ -66,6 +67,7 @@ Lines stop(Context& context) {
     Facts facts{.settings = context.settings, .record = context.store.load()};
     const auto key = facts.record.key;
     if (!key) return {"not started in this boot: nothing to unregister"};
+    if (facts.record.key_being_left) throw Error(interrupted_change().text());
     devices::Inventory inventory(context.settings.locations.sysroot, context.io);
     facts.disks =
         read_disks(facts, context.settings.devices ? Luns::own : Luns::joined, inventory, context.io);

@@ -102,6 +102,7 @@ Self identify(const Facts& facts, const Survey& states) {
     Self self{.keys = with_trial_keys(record.earlier_keys),
               .initiators = facts.disks.initiators,
               .earlier_initiators = record.initiators};
+    if (record.key && record.key_being_left) self.keys_in_change = {*record.key, *record.key_being_left};
     self.keys_left = self.keys;
     for (const Key key : with_trial_keys(possible)) self.keys_left.erase(key);
     if (record.key) self.keys.merge(with_trial_keys(possible));

@@ -26,6 +26,7 @@ struct Self {
     bool key_is_by_hand = false;  ///< And is not the one that the files give it.
     KeySet keys;                  ///< All that it may have put on a LUN, trial keys included.
     KeySet keys_left;             ///< Those of them that it has moved away from.
+    KeySet keys_in_change;        ///< The old and the new, if a change of key was interrupted.
     std::set<std::string> initiators;
     std::set<std::string>
         earlier_initiators;  ///< Ours only for our own keys: they may serve another host now.

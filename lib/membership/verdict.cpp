@@ -27,7 +27,8 @@ Problem unknown_key(const Attribution& attribution, Key key) {
             "unknown-key",
             formatted(
                 "if 'scsi_reserve key' shows it on a node, follow 'scsi_reserve check' there; otherwise run "
-                "'scsi_reserve evict {}{}', or declare it in SCSI_RESERVATION_FOREIGN_KEYS",
+                "'scsi_reserve evict {}{}', which fences any host that has it; or, for a host outside the "
+                "cluster, declare it in SCSI_RESERVATION_FOREIGN_KEYS",
                 hex(key), attribution.owners_of(key).empty() ? "" : " --force")};
 }
 
@@ -90,6 +91,9 @@ Meaning meaning_for_key_alone(const Scope& scope, const Attribution& attribution
 
 Problem without_our_key(const Scope& scope, const LunState& state, Key key) {
     std::string cause = fencing::missing_key(state, key);
+    const Self& self = scope.roster.self;
+    if (std::ranges::any_of(self.keys_in_change, [&](Key other) { return self.holds(state, other); }))
+        return interrupted_change();
     if (scope.peers_luns.contains(state.lun->wwid))
         return {cause + ", as only other nodes' lists have this LUN", "devices-differ",
                 "add it to this node's devices, and run 'scsi_reserve start'"};
@@ -115,6 +119,10 @@ fencing::Problems unfitness(const Scope& scope, const Survey& states) {
 }
 
 }  // namespace
+
+Problem interrupted_change() {
+    return {"a change of this node's key was interrupted", "old-key", "run 'scsi_reserve reload'"};
+}
 
 Verdict verdict_on(const Scope& scope, const Survey& states) {
     Verdict verdict{.doubts = scope.doubts, .unfit = unfitness(scope, states)};

@@ -18,4 +18,7 @@ fencing::Problems obstacles_to_fencing(const Facts& facts, const fencing::Survey
 /// Whether fences are going to come with keys that the files do not know.
 bool callers_give_keys(const Facts& facts, const fencing::Survey& states);
 
+/// What to say while this node is under its old key on some paths and its new one on others.
+fencing::Problem interrupted_change();
+
 }  // namespace sharedroot::membership

@@ -63,20 +63,23 @@ void fields(is<cluster::Sysconfig> auto& sysconfig, const auto& field) {
 }
 
 void fields(is<cluster::CibNode> auto& node, const auto& field) {
-    auto& [name, origin, id, can_be_fenced, keys] = node;
+    auto& [name, origin, id, can_be_fenced, keys, is_remote, port] = node;
     field("name", name);
     field("origin", origin);
     field("id", id);
     field("can_be_fenced", can_be_fenced);
     field("keys", keys);
+    field("is_remote", is_remote);
+    field("port", port);
 }
 
 void fields(is<cluster::Cib> auto& cib, const auto& field) {
-    auto& [file, stamp, has_device, devices, key_value, nodes, warnings] = cib;
+    auto& [file, stamp, has_device, devices, stopped_devices, key_value, nodes, warnings] = cib;
     field("file", file);
     field("stamp", stamp);
     field("has_device", has_device);
     field("devices", devices);
+    field("stopped_devices", stopped_devices);
     field("key_value", key_value);
     field("nodes", nodes);
     field("warnings", warnings);
@@ -188,7 +191,7 @@ json to_json(const T& value) {
     } else {
         out = json::object();
         fields(value, [&](const char* name, const auto& member) {
-            if (json stored = to_json(member); !stored.is_null() && stored != "")
+            if (json stored = to_json(member); !stored.is_null() && stored != json(""))
                 out[name] = std::move(stored);
         });
     }

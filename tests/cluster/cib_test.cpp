@@ -44,6 +44,7 @@ std::string keys(const Cib& cib, KeyValue scheme = KeyValue::id, const std::stri
     list.from_corosync = true;
     std::vector<std::string> words;
     const Cluster all = cluster_of({.node_list = list, .cib = cib}, scheme).value();
+    words.reserve(all.nodes.size());
     for (const Node& node : all.nodes)
         words.push_back(node.name + '=' + (node.keys.empty() ? "" : hex(node.keys.front())));
     return joined(words, " ");

@@ -20,7 +20,7 @@ key_of() { node "$1" scsi_reserve key; }
 
 before_each() {
     list_nodes 1 2 3
-    echo "SCSI_RESERVATION_DEVICES='/dev/san/node\d/lun[01]p0'" >/etc/sysconfig/cluster
+    echo "SCSI_RESERVATION_DEVICES='/dev/sd.*'" >/etc/sysconfig/cluster
 }
 
 test_nodes_move_to_shifted_keys_in_turn_and_never_fail_a_write() {
@@ -82,7 +82,7 @@ test_devices_and_the_key_scheme_come_from_the_cib() {
     cat >/var/lib/pacemaker/cib/cib.xml <<'END'
 <cib><configuration><nodes/><resources>
   <primitive id="scsi" class="stonith" type="fence_scsi"><instance_attributes id="a">
-    <nvpair id="b" name="devices" value="/dev/san/node\d/lun[01]p0"/>
+    <nvpair id="b" name="devices" value="/dev/sd.*"/>
     <nvpair id="c" name="key_value" value="hash"/>
   </instance_attributes></primitive>
 </resources></configuration></cib>

@@ -71,6 +71,7 @@ std::set<int> Edition::luns_of(const Member& member) const {
 
 std::string Edition::device_list() const {
     std::vector<std::string> names;
+    names.reserve(luns.size());
     for (const int lun : luns) names.push_back(test::Node::device(lun));
     return joined(names, ",");
 }
@@ -111,6 +112,7 @@ std::string Edition::cib() const {
 
 std::string Edition::summary() const {
     std::vector<std::string> parts;
+    parts.reserve(members.size());
     for (const Member& member : members)
         parts.push_back(formatted("m{} is {}{}, id {}, key {}{}", member.machine,
                                   member.remote ? "remote " : "", member.name, member.id, hex(key_of(member)),

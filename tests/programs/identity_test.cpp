@@ -1,4 +1,5 @@
 // Whose is each key? Every case runs on an array that names initiators and on one that does not.
+#include "cluster/keys.h"
 #include "cluster_fixture.h"
 
 namespace sharedroot::test {
@@ -212,6 +213,34 @@ TEST_P(OnAnyArray, OurKeyOnAnotherHostIsNoLicenceToFence) {
     EXPECT_EQ(c.call("nodename=node2").status, 1);
     EXPECT_EQ(c.writable_paths(), 0);
     EXPECT_EQ(b.writable_paths(), 4);
+}
+
+TEST_P(OnAnyArray, ANodeKeepsItsKeyWhileTheCibIsDamagedOrLacksIt) {
+    use_host_map();
+    start({&a, &b});
+    const std::string kept = "registered key 2 on";
+    etc.write("cib.xml", "");
+    EXPECT_THAT(b.run("scsi_reserve reload"), Exits(0, kept));
+    use_host_map("node1:1;node3:3");
+    EXPECT_THAT(b.run("scsi_reserve reload"), Exits(0, kept));
+}
+
+TEST_P(OnAnyArray, ACallersSchemeDoesNotHideTheKeysOfTheFilesScheme) {
+    use_corosync({"node1", "node2", "node3"});
+    start({&a, &b});
+    reboot(a);
+    start({&a});
+    EXPECT_THAT(a.call("nodename=node2 key_value=hash"), Prints(powered_off));
+    EXPECT_EQ(b.writable_paths(), 0);
+}
+
+TEST_F(Identity, ANodeThatSeemsToBeOnTwoMachinesMayHideOneThatIsNotFound) {
+    build(1, 1);
+    use_corosync({"node1", "node2", "node3"});
+    for (Node* node : {&a, &b}) ASSERT_THAT(node->run("scsi_reserve start"), Succeeds());
+    const Key hashed = cluster::corosync_key(cluster::KeyValue::hash, "mycluster", "node2", 0);
+    lun(1).registrations[30] = hashed;
+    EXPECT_THAT(a.call("nodename=node3"), FailsWith("may be node2's or node3's"));
 }
 
 TEST_F(Identity, NodesThatHaveExchangedAdaptersAreNotTakenForEachOther) {

@@ -1,5 +1,6 @@
 // Changing to the key that the files now give, and never taking another host's.
 #include "cluster_fixture.h"
+#include "support/file.h"
 
 namespace sharedroot::test {
 namespace {
@@ -48,6 +49,33 @@ TEST_F(KeyChange, AWaitingNodeMovesAsSoonAsItsKeyIsFree) {
         if (c.array.now() > freed && lun(1).count(first) == 0) b.run("scsi_reserve reload");
     };
     EXPECT_THAT(c.run("scsi_reserve reload --wait 10"), Exits(0, "registered key 6c9d0001"));
+}
+
+TEST_F(KeyChange, AnInterruptedChangeIsNoFenceAndALatePathFinishesIt) {
+    std::string halfway;
+    b.array.after = [&](const auto&) {
+        if (halfway.empty() && lun(1).count(first) > 0)
+            halfway = read_file(b.files.path("state/record"), mebibyte);
+    };
+    ASSERT_THAT(b.run("scsi_reserve reload"), Succeeds());
+    b.array.after = {};
+    replace_file(b.files.path("state/record"), halfway, 0600);
+    for (const int path : {0, 1}) lun(2).registrations[b.wire(2, path).nexus] = second;
+
+    EXPECT_THAT(b.run("fence_scsi_check"), Succeeds());
+    for (const char* command : {"fence_scsi -n node3", "scsi_reserve check", "scsi_reserve stop"})
+        EXPECT_THAT(b.run(command), Exits(1, "was interrupted")) << command;
+    ASSERT_THAT(b.run("scsi_reserve add-path /dev/sda"), Succeeds());
+    EXPECT_EQ(lun(2).count(first), 2U);
+    EXPECT_THAT(b.call("nodename=node3"), Prints("Success: Powered OFF\n"));
+}
+
+TEST_F(KeyChange, TheWatchdogIsNotFooledByTheNextHolderOfOurKey) {
+    ASSERT_THAT(b.run("scsi_reserve reload"), Succeeds());
+    EXPECT_THAT(c.run("fence_scsi_check"), Succeeds());
+    ASSERT_THAT(c.call("nodename=node2"), Succeeds());
+    for (const int number : {1, 2}) lun(number).registrations[99] = first;
+    EXPECT_THAT(b.run("fence_scsi_check"), Exits(2, "registered only by"));
 }
 
 TEST_F(KeyChange, AFencedNodeGetsNoNewKey) {

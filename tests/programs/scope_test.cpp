@@ -79,6 +79,14 @@ TEST_F(Scope, AForgottenLunStaysOutUnlessNodesStillUseIt) {
     EXPECT_THAT(a.call(fence_b), FailsOn(2, "forgotten but is still in use"));
 }
 
+TEST_F(Scope, ALunThatWasNeverJoinedCanBeForgottenByItsWwid) {
+    build(2, 1);
+    EXPECT_THAT(a.run("scsi_reserve forget " + wwid(2)), Exits(0, "forgotten"));
+    EXPECT_THAT(a.run("scsi_reserve forget " + wwid(3)), FailsWith("this node has no LUN"));
+    ASSERT_THAT(a.run("scsi_reserve start"), Succeeds());
+    EXPECT_TRUE(lun(2).registrations.empty());
+}
+
 TEST_F(Scope, AnEntryThatLeadsThroughAFrozenFileSystemStandsForWhatItMatched) {
     build(2, 1);
     write_cluster_conf("<scsi device='/gfs/disk'/>");

@@ -40,8 +40,9 @@ Record full_record() {
          "1:2 3 4.5",
          true,
          {list},
+         {list},
          KeyValue::id,
-         {{"r", "cib.xml:9", 7, true, {Key{4}}}},
+         {{"r", "cib.xml:9", 7, true, {Key{4}}, true, "port"}},
          {"another"}}};
     return {"boot",
             true,
