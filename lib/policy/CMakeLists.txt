@@ -1,5 +1,5 @@
 add_library(policy STATIC
-  aftermath.cpp
+  apply_plan.cpp
   plan.cpp
   model/cluster.cpp
   model/configuration.cpp
@@ -27,9 +27,9 @@ add_library(policy STATIC
   placement/clones.cpp
   placement/colocation.cpp
   placement/colour.cpp
-  placement/descent.cpp
+  placement/greedy_placer.cpp
   placement/promotion.cpp
-  search/board.cpp
+  search/partial_placement.cpp
   search/branch.cpp
   search/problem.cpp
   search/repair.cpp
@@ -39,7 +39,7 @@ add_library(policy STATIC
   transition/graph.cpp
   transition/reasons.cpp
   transition/schedule.cpp
-  transition/sequences.cpp
+  transition/task_orders.cpp
   transition/transition.cpp
   questions/causes.cpp
   questions/changes.cpp

@@ -9,17 +9,19 @@ namespace sharedroot::policy {
 namespace {
 
 /// Running instances by priority, highest first, so that `<` means "runs less".
-std::map<Score, int, std::greater<>> census(const Situation& situation, const Transition& transition) {
+std::map<Score, int, std::greater<>> running_by_priority(const ClusterState& state,
+                                                         const Transition& transition) {
     std::map<Score, int, std::greater<>> running;
-    for (int item = 0; item < std::ssize(situation.items); ++item)
-        running[priority_of(situation, item)] += !transition.placement[item].empty();
+    for (int instance = 0; instance < std::ssize(state.instances); ++instance)
+        running[priority_of(state, instance)] += !transition.placement[instance].empty();
     return running;
 }
 
 /// Takes the assignment if it runs more than the plan does, or if `regardless`.
 bool adopt(Plan& plan, Assignment assignment, bool regardless) {
-    Transition transition = build_transition(plan.situation, assignment);
-    if (!regardless && census(plan.situation, transition) <= census(plan.situation, plan.transition))
+    Transition transition = build_transition(plan.state, assignment);
+    if (!regardless &&
+        running_by_priority(plan.state, transition) <= running_by_priority(plan.state, plan.transition))
         return false;
     plan.assignment = std::move(assignment);
     plan.transition = std::move(transition);
@@ -30,15 +32,16 @@ bool adopt(Plan& plan, Assignment assignment, bool regardless) {
 void backtrack(Plan& plan) {
     // A promotion that cannot happen must not keep its instance from running, nor serve a dependant.
     Assignment first = plan.assignment;
-    for (std::size_t item = 0; item < first.size(); ++item)
-        first[item].promoted &= std::ranges::any_of(plan.transition.placement[item], &Presence::promoted);
-    SearchResult found = search(plan.situation, first);
+    for (std::size_t instance = 0; instance < first.size(); ++instance)
+        first[instance].promoted &=
+            std::ranges::any_of(plan.transition.placement[instance], &Presence::promoted);
+    SearchResult found = search(plan.state, first);
     plan.proven_best = found.proven;
     if (found.assignment)
         plan.proven_best &= adopt(plan, std::move(*found.assignment), found.mends_constraint);
     if (!found.stranded_by_roles) return;
-    for (const Assignment& other : other_promotions(plan.situation, first)) {
-        SearchResult again = search(plan.situation, other);
+    for (const Assignment& other : other_promotions(plan.state, first)) {
+        SearchResult again = search(plan.state, other);
         if (again.assignment && adopt(plan, std::move(*again.assignment), false))
             plan.proven_best = again.proven;
     }
@@ -46,20 +49,20 @@ void backtrack(Plan& plan) {
 
 Plan run_phases(const Cluster& cluster, Mode mode) {
     Plan plan{unpack(cluster, mode)};
-    const Colours colours = colour(plan.situation);
-    plan.assignment = descend(plan.situation, colours);
-    plan.transition = build_transition(plan.situation, plan.assignment);
+    const Colours colours = colour(plan.state);
+    plan.assignment = descend(plan.state, colours);
+    plan.transition = build_transition(plan.state, plan.assignment);
     if (!mode.native) backtrack(plan);
     return plan;
 }
 
 /// Resource, node and role of everything that is active.
-std::multiset<std::tuple<int, int, bool>> layout(const Situation& situation) {
+std::multiset<std::tuple<int, int, bool>> layout(const ClusterState& state) {
     std::multiset<std::tuple<int, int, bool>> active;
-    for (const Item& item : situation.items)
-        if (item.is(Resource::Kind::primitive))
-            for (const Presence& site : item.active)
-                active.emplace(item.resource_index, site.node, site.promoted);
+    for (const Instance& instance : state.instances)
+        if (instance.is(Resource::Kind::primitive))
+            for (const Presence& site : instance.active)
+                active.emplace(instance.resource_index, site.node, site.promoted);
     return active;
 }
 
@@ -69,17 +72,18 @@ bool leads_back_here(const Plan& plan) {
     const auto takes = [&](Step::Action action) {
         return std::ranges::count(plan.transition.steps, action, &Step::action) > 0;
     };
-    if (takes(Step::Action::fence) || std::ranges::any_of(plan.situation.items, &Item::failed)) return false;
+    if (takes(Step::Action::fence) || std::ranges::any_of(plan.state.instances, &Instance::failed))
+        return false;
     if (!takes(Step::Action::stop) && !takes(Step::Action::migrate) && !takes(Step::Action::demote))
         return false;
     constexpr int longest_loop = 8;
-    const auto present = layout(plan.situation);
-    Cluster later = aftermath(plan);
+    const auto present = layout(plan.state);
+    Cluster later = apply_plan(plan);
     for (int round = 0; round < longest_loop; ++round) {
         const Plan next = run_phases(later, {});
         if (next.transition.steps.empty()) return false;
-        if (layout(next.situation) == present) return round > 0;
-        later = aftermath(next);
+        if (layout(next.state) == present) return round > 0;
+        later = apply_plan(next);
     }
     return false;
 }
@@ -88,17 +92,18 @@ bool leads_back_here(const Plan& plan) {
 void stay_put(Plan& plan) {
     Assignment present = plan.assignment;
     for (int index = 0; index < std::ssize(present); ++index) {
-        const Item& item = plan.situation.items[index];
+        const Instance& instance = plan.state.instances[index];
         Choice& choice = present[index];
-        if (item.is(Resource::Kind::primitive) &&
-            (choice.node != item.home() || choice.promoted != item.promoted()))
-            choice = {item.home(), item.promoted(), Decider::stability, item.scores};
+        if (instance.is(Resource::Kind::primitive) &&
+            (choice.node != instance.home() || choice.promoted != instance.promoted()))
+            choice = {instance.home(), instance.promoted(), TieBreak::stability, instance.scores};
     }
-    Transition transition = build_transition(plan.situation, present);
-    if (census(plan.situation, transition) < census(plan.situation, plan.transition)) return;
+    Transition transition = build_transition(plan.state, present);
+    if (running_by_priority(plan.state, transition) < running_by_priority(plan.state, plan.transition))
+        return;
     plan.assignment = std::move(present);
     plan.transition = std::move(transition);
-    plan.transition.warnings.push_back(plan.situation.configuration.at(
+    plan.transition.warnings.push_back(plan.state.configuration.at(
         0, "the scores would move resources back and forth for ever, so they stay where they are"));
 }
 
@@ -111,8 +116,8 @@ Plan make_plan(const Cluster& cluster, Mode mode) {
 }
 
 std::vector<std::string> Plan::warnings() const {
-    std::vector<std::string> all = situation.configuration.warnings;
-    all.insert(all.end(), situation.warnings.begin(), situation.warnings.end());
+    std::vector<std::string> all = state.configuration.warnings;
+    all.insert(all.end(), state.warnings.begin(), state.warnings.end());
     all.insert(all.end(), transition.warnings.begin(), transition.warnings.end());
     return all;
 }

@@ -6,7 +6,7 @@ namespace sharedroot::policy {
 
 /// Points into the Cluster that it was made from, which must outlive it.
 struct Plan {
-    Situation situation;
+    ClusterState state;
     Assignment assignment{};
     Transition transition{};
     bool proven_best = false;  ///< No placement runs more, priority by priority.
@@ -20,6 +20,6 @@ Plan make_plan(const Cluster& cluster, Mode mode = {});
 Plan make_plan(Cluster&& cluster, Mode mode = {}) = delete;
 
 /// The cluster once every step of the plan has succeeded.
-Cluster aftermath(const Plan& plan);
+Cluster apply_plan(const Plan& plan);
 
 }  // namespace sharedroot::policy

@@ -67,7 +67,7 @@ std::string Cib::text() const {
 
 std::string Planned::where(const std::string& id) const {
     std::vector<std::string> names;
-    for (const Presence& site : placement_of(plan, plan.situation.items[item(id)].resource_index))
+    for (const Presence& site : placement_of(plan, plan.state.instances[instance(id)].resource_index))
         names.push_back(cluster.nodes[site.node].name + (site.promoted ? "*" : ""));
     return joined(names, " ");
 }
@@ -75,18 +75,18 @@ std::string Planned::where(const std::string& id) const {
 std::vector<std::string> Planned::steps() const {
     std::vector<std::string> texts;
     for (const Step& step : plan.transition.steps)
-        if (step.action != Step::Action::probe) texts.push_back(describe(plan.situation, step));
+        if (step.action != Step::Action::probe) texts.push_back(describe(plan.state, step));
     return texts;
 }
 
-int Planned::item(const std::string& id) const {
-    return plan.situation.items_of.at(cluster.configuration->find(id).resource).front();
+int Planned::instance(const std::string& id) const {
+    return plan.state.instances_of.at(cluster.configuration->find(id).resource).front();
 }
 
 std::string Planned::terms(const Scores& scores, int node) const {
     std::vector<std::string> texts;
     for (const Term& term : scores.terms(node))
-        texts.push_back(score_text(term.points) + " " + describe(plan.situation, term));
+        texts.push_back(score_text(term.points) + " " + describe(plan.state, term));
     return joined(texts);
 }
 

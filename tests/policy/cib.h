@@ -45,8 +45,8 @@ struct Planned {
 
     /// In order, without probes.
     std::vector<std::string> steps() const;
-    int item(const std::string& id) const;
-    Score score(const std::string& id, int node) const { return plan.assignment[item(id)].scores[node]; }
+    int instance(const std::string& id) const;
+    Score score(const std::string& id, int node) const { return plan.assignment[instance(id)].scores[node]; }
 
     /// "5 location (line 3), 1 stickiness"
     std::string terms(const Scores& scores, int node) const;

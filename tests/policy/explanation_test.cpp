@@ -22,13 +22,13 @@ Score sum_of(const Scores& scores, int node) {
 /// `used` is planned without keeping terms, as `plan` does it. Returns how many scores were compared.
 int compare_sums(const Plan& explained, const Plan& used) {
     int compared = 0;
-    for (int item = 0; item < std::ssize(used.assignment); ++item) {
-        EXPECT_EQ(explained.assignment[item].node, used.assignment[item].node);
+    for (int instance = 0; instance < std::ssize(used.assignment); ++instance) {
+        EXPECT_EQ(explained.assignment[instance].node, used.assignment[instance].node);
         for (const auto scores : {&Choice::scores, &Choice::promotion})
-            for (int node = 0; node < (used.assignment[item].*scores).size(); ++node, ++compared)
-                EXPECT_EQ(sum_of(explained.assignment[item].*scores, node),
-                          (used.assignment[item].*scores)[node])
-                    << used.situation.name_of(item);
+            for (int node = 0; node < (used.assignment[instance].*scores).size(); ++node, ++compared)
+                EXPECT_EQ(sum_of(explained.assignment[instance].*scores, node),
+                          (used.assignment[instance].*scores)[node])
+                    << used.state.name_of(instance);
     }
     return compared;
 }

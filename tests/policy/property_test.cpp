@@ -11,7 +11,7 @@ using Hosts = std::vector<int>;  // By resource; none if stopped.
 constexpr int node_count = 3, size = 6, seeds = 1200;
 
 // On odd seeds, the first two resources are a group and the last two are instances of one clone.
-constexpr int head = 0, tail = 1, instance = size - 2, twin = size - 1;
+constexpr int head = 0, tail = 1, replica = size - 2, twin = size - 1;
 
 /// A random cluster, with a reading of its mandatory constraints that shares nothing with the engine's.
 struct World {
@@ -39,8 +39,8 @@ struct World {
     }
 
     int roll(int sides) { return static_cast<int>(random() % sides); }
-    bool cloned(int r) const { return nested && r >= instance; }
-    std::string id(int r) const { return "r" + std::to_string(cloned(r) ? instance : r); }
+    bool cloned(int r) const { return nested && r >= replica; }
+    std::string id(int r) const { return "r" + std::to_string(cloned(r) ? replica : r); }
 
     /// What a constraint names: the group stands for its member `via`.
     std::string name(int r, int via) const {
@@ -53,13 +53,13 @@ struct World {
                 return p.first == twin || p.second == twin || std::max(p.first, p.second) == tail;
             });
         priority[tail] = priority[head];
-        priority[twin] = priority[instance];
-        demand[twin] = demand[instance];
-        location[twin] = location[instance];
+        priority[twin] = priority[replica];
+        demand[twin] = demand[replica];
+        location[twin] = location[replica];
     }
 
     /// The resources that a constraint on `r` speaks of.
-    std::vector<int> alike(int r) const { return cloned(r) ? std::vector{instance, twin} : std::vector{r}; }
+    std::vector<int> alike(int r) const { return cloned(r) ? std::vector{replica, twin} : std::vector{r}; }
 
     bool runs(const Hosts& at, int r, int node = none) const {
         return std::ranges::any_of(alike(r),
@@ -87,7 +87,7 @@ struct World {
             room[at[r]] -= demand[r];
             if (location[r][at[r]] < 0 || room[at[r]] < 0) return false;
         }
-        return (!nested || at[twin] == none || at[twin] != at[instance]) &&
+        return (!nested || at[twin] == none || at[twin] != at[replica]) &&
                for_all(at, apart, [&](int node, int other) { return !runs(at, other, node); });
     }
 
@@ -127,7 +127,7 @@ struct World {
         }
         if (nested) {
             texts[head] = holder("group", "group", texts[head] + std::exchange(texts[tail], ""));
-            texts[instance] = holder("clone", "clone", texts[instance], {{"clone-max", "2"}});
+            texts[replica] = holder("clone", "clone", texts[replica], {{"clone-max", "2"}});
         }
         cib.resources = joined(texts, "");
         for (int node = 0; node < node_count; ++node)
@@ -140,10 +140,10 @@ struct World {
         return read;
     }
 
-    /// Of the resources that an item may be, the one that is on `node`; none if there is no such.
-    int resource_at(const Item& item, int node) const {
+    /// Of the resources that an instance may be, the one that is on `node`; none if there is no such.
+    int resource_at(const Instance& instance, int node) const {
         for (int r = 0; r < size; ++r)
-            if (id(r) == item.resource->id && hosts[r] == node) return r;
+            if (id(r) == instance.resource->id && hosts[r] == node) return r;
         return none;
     }
 
@@ -162,14 +162,14 @@ struct World {
                 std::ranges::replace(hosts, step.node, none);
                 fenced = true;
             } else if (step.action == Step::Action::stop) {
-                const int stopped = resource_at(plan.situation.items[step.item], step.node);
+                const int stopped = resource_at(plan.state.instances[step.instance], step.node);
                 ASSERT_NE(stopped, none);
                 hosts[stopped] = none;
                 for (const auto& [r, first] : after)
                     ASSERT_FALSE(id(first) == id(stopped) && runs(hosts, r) && !runs(hosts, first));
                 ASSERT_FALSE(nested && stopped == head && hosts[tail] != none);
             } else if (step.action == Step::Action::start) {
-                const int started = resource_at(plan.situation.items[step.item], none);
+                const int started = resource_at(plan.state.instances[step.instance], none);
                 ASSERT_TRUE(fenced && started != none);
                 for (const auto& [r, first] : after)
                     ASSERT_FALSE(id(r) == id(started) && !runs(hosts, first));
@@ -207,7 +207,7 @@ TEST(Properties, PlanningAgainSettles) {
     constexpr int patience = 5;
     for (int seed = 1; seed <= seeds; ++seed) {
         Cluster cluster = World(seed).cluster();
-        for (int round = 0; round < patience; ++round) cluster = aftermath(make_plan(cluster));
+        for (int round = 0; round < patience; ++round) cluster = apply_plan(make_plan(cluster));
         EXPECT_THAT(Planned(cluster).steps(), testing::IsEmpty()) << seed;
     }
 }
@@ -217,13 +217,13 @@ TEST(Properties, TheAftermathIsWhereTheStepsLead) {
         World world(seed);
         const Planned now(world.cluster());
         world.carry_out(now.plan);
-        const Planned next(aftermath(now.plan));
+        const Planned next(apply_plan(now.plan));
         std::multiset<std::pair<std::string, int>> expected, found;
         for (int r = 0; r < size; ++r)
             if (world.hosts[r] != none) expected.emplace(world.id(r), world.hosts[r]);
-        for (const Item& item : next.plan.situation.items)
-            if (item.is(Resource::Kind::primitive) && item.home() != none)
-                found.emplace(item.resource->id, item.home());
+        for (const Instance& instance : next.plan.state.instances)
+            if (instance.is(Resource::Kind::primitive) && instance.home() != none)
+                found.emplace(instance.resource->id, instance.home());
         ASSERT_EQ(found, expected) << seed;
     }
 }

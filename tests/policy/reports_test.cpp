@@ -48,7 +48,7 @@ TEST(Reports, OnlyACriticalDependantDragsTheDatabase) {
         const Planned now(cib.read());
         EXPECT_EQ(now.where("db"), critical ? "A B*" : "A* B");
         EXPECT_EQ(now.where("x"), critical ? "B" : "");
-        EXPECT_EQ(now.terms(now.plan.assignment[now.item("ms")].promotion, 0).find("dependant x") !=
+        EXPECT_EQ(now.terms(now.plan.assignment[now.instance("ms")].promotion, 0).find("dependant x") !=
                       std::string::npos,
                   critical);
     }
@@ -111,7 +111,7 @@ TEST(Reports, NoPromotionWithoutAScore) {
         lose_node(cluster, 0);
         const Planned now(cluster);
         EXPECT_EQ(now.where("db"), "B");
-        EXPECT_THAT(now.terms(now.plan.assignment[now.item("db")].promotion, 1), HasSubstr(why));
+        EXPECT_THAT(now.terms(now.plan.assignment[now.instance("db")].promotion, 1), HasSubstr(why));
     }
 }
 
@@ -173,7 +173,7 @@ TEST(Reports, AnInstancesScoreCanBeDerived) {
     Cib cib = database({{"B", "5"}});
     cib.ran("db", "B");
     const Planned now(cib.read());
-    EXPECT_EQ(now.terms(now.plan.assignment[now.item("db")].scores, 1),
+    EXPECT_EQ(now.terms(now.plan.assignment[now.instance("db")].scores, 1),
               "1 default clone stickiness, 5 attribute master-db (line 5)");
 }
 

@@ -71,7 +71,7 @@ FailCounter::FailCounter(const Cluster& cluster, std::string_view resource, std:
                          std::string operation)
     : configuration_(*cluster.configuration),
       resource_(countable(configuration_, resource)),
-      instance_(configuration_.find(resource).instance),
+      number_(configuration_.find(resource).number),
       id_(resource),
       node_(cluster.nodes[node_named(cluster, node)]),
       operation_(std::move(operation)) {
@@ -86,7 +86,7 @@ std::string FailCounter::name() const {
 bool FailCounter::covers(std::string_view subject) const {
     const Reference found = configuration_.find(subject);
     return is_within(configuration_, found.resource, resource_) &&
-           (instance_ == none || found.instance == instance_);
+           (number_ == none || found.number == number_);
 }
 
 bool FailCounter::counts(std::string_view attribute, bool with_times) const {
@@ -106,7 +106,7 @@ Score FailCounter::value() const {
 
 std::string FailCounter::attribute_to_set() const {
     const Resource& first = configuration_.resources[primitives_of(configuration_, resource_).front()];
-    const std::string subject = instance_ == none ? first.id : formatted("{}:{}", first.id, instance_);
+    const std::string subject = number_ == none ? first.id : formatted("{}:{}", first.id, number_);
     return count_attribute(configuration_, subject,
                            operation_.empty() ? monitors_of(first).front() : operation_);
 }

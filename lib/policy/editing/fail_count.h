@@ -31,7 +31,7 @@ private:
 
     const Configuration& configuration_;
     int resource_;
-    int instance_;
+    int number_;
     std::string id_;
     const Node& node_;
     std::string operation_;

@@ -40,7 +40,7 @@ public:
         if (skipped_depth_ > 0 || !wanted_(tag)) return static_cast<void>(++skipped_depth_);
         const std::size_t head_end = position() / editor_.unit_;
         open_.push_back(extents.size());
-        extents.push_back({editor_.units_.rfind('<', head_end), head_end});
+        extents.push_back({editor_.instances_.rfind('<', head_end), head_end});
         tree.start(tag);
     }
 
@@ -48,9 +48,10 @@ public:
         if (skipped_depth_ > 0) return static_cast<void>(--skipped_depth_);
         Extent& extent = extents[open_.back()];
         extent.end = position() / editor_.unit_;
-        const std::string& units = editor_.units_;
-        if (extent.end > units.size() || extent.begin >= extent.head_end || extent.head_end >= extent.end ||
-            units[extent.end - 1] != '>' || (units[extent.head_end] != '>' && units[extent.head_end] != '/'))
+        const std::string& instances = editor_.instances_;
+        if (extent.end > instances.size() || extent.begin >= extent.head_end ||
+            extent.head_end >= extent.end || instances[extent.end - 1] != '>' ||
+            (instances[extent.head_end] != '>' && instances[extent.head_end] != '/'))
             fail("{}: cannot edit a file in this encoding; convert it to UTF-8", editor_.name_);
         open_.pop_back();
         tree.end();
@@ -74,9 +75,9 @@ XmlEditor::XmlEditor(std::string bytes, std::string name, const Filter& wanted)
         unit_ = 2;
         low_byte_ = encoding == XML_CHAR_ENCODING_UTF16BE ? 1 : 0;
         for (std::size_t at = 0; at + 1 < bytes_.size(); at += 2)
-            units_ += bytes_[at + 1 - low_byte_] == 0 ? bytes_[at + low_byte_] : '?';
+            instances_ += bytes_[at + 1 - low_byte_] == 0 ? bytes_[at + low_byte_] : '?';
     } else {
-        units_ = bytes_;
+        instances_ = bytes_;
     }
     Reader reader(*this, wanted);
     xml::stream_text(bytes_, name_, reader);
@@ -93,7 +94,7 @@ std::size_t XmlEditor::index(const xml::Element& element, const std::vector<Exte
 
 /// The line end and the blanks before an element; empty unless it is the first thing on its line.
 std::string_view XmlEditor::indentation(const xml::Element& element) const {
-    const std::string_view before = std::string_view(units_).substr(0, extents_.at(&element).begin);
+    const std::string_view before = std::string_view(instances_).substr(0, extents_.at(&element).begin);
     const std::size_t last = before.find_last_not_of(" \t");
     if (last == std::string_view::npos || before[last] != '\n') return {};
     return before.substr(last > 0 && before[last - 1] == '\r' ? last - 1 : last);
@@ -101,7 +102,7 @@ std::string_view XmlEditor::indentation(const xml::Element& element) const {
 
 void XmlEditor::remove(const xml::Element& element) {
     const Extent& extent = extents_.at(&element);
-    const bool ends_line = units_[extent.end] == '\n' || units_[extent.end] == '\r';
+    const bool ends_line = instances_[extent.end] == '\n' || instances_[extent.end] == '\r';
     const std::size_t begin = extent.begin - (ends_line ? indentation(element).size() : 0);
     edits_.emplace(begin, Edit{extent.end - begin, ""});
 }
@@ -110,10 +111,10 @@ void XmlEditor::set_attribute(const xml::Element& element, std::string_view name
     // The tag is known to be well formed, so its quotes pair up.
     const Extent& extent = extents_.at(&element);
     for (std::size_t from = extent.begin; from < extent.head_end;) {
-        const std::size_t open = units_.find_first_of("'\"", from);
+        const std::size_t open = instances_.find_first_of("'\"", from);
         if (open >= extent.head_end) break;
-        const std::size_t close = units_.find(units_[open], open + 1);
-        if (split(std::string_view(units_).substr(from, open - from), " \t\r\n=").back() == name)
+        const std::size_t close = instances_.find(instances_[open], open + 1);
+        if (split(std::string_view(instances_).substr(from, open - from), " \t\r\n=").back() == name)
             return static_cast<void>(edits_.emplace(open + 1, Edit{close - open - 1, escaped(value)}));
         from = close + 1;
     }
@@ -129,7 +130,7 @@ void XmlEditor::insert(const xml::Element& parent, std::string_view markup) {
     for (const std::string_view line : split(markup, "\n"))
         text.append(inner).append(inner.empty() ? trimmed(line) : line);
     const std::size_t head_end = extents_.at(&parent).head_end;
-    if (units_[head_end] == '>')
+    if (instances_[head_end] == '>')
         edits_.emplace(head_end, Edit{1, ">" + text});
     else
         edits_.emplace(head_end, Edit{2, formatted(">{}{}</{}>", text, outer, parent.name)});

@@ -30,7 +30,7 @@ public:
     std::string result() const;
 
 private:
-    /// In code units: its "<", the ">" or "/>" of its start tag, and just past its end.
+    /// In code instances: its "<", the ">" or "/>" of its start tag, and just past its end.
     struct Extent {
         std::size_t begin = 0, head_end = 0, end = 0;
     };
@@ -44,8 +44,8 @@ private:
     std::string_view indentation(const xml::Element& element) const;
 
     std::string bytes_, name_;
-    std::size_t unit_ = 1, low_byte_ = 0;  ///< A code unit's size, and where in it ASCII lies.
-    std::string units_;                    ///< One character for each code unit; right only for ASCII.
+    std::size_t unit_ = 1, low_byte_ = 0;  ///< A code instance's size, and where in it ASCII lies.
+    std::string instances_;                ///< One character for each code instance; right only for ASCII.
     xml::Element root_;
     std::map<const xml::Element*, Extent> extents_;
     std::multimap<std::size_t, Edit> edits_;

@@ -21,11 +21,11 @@ Reference Configuration::find(std::string_view id) const {
     if (const auto found = resource_ids.find(id); found != resource_ids.end()) return {found->second};
     const std::size_t colon = id.rfind(':');
     if (colon == std::string_view::npos) return {};
-    const auto instance = parse_integer<std::uint16_t>(id.substr(colon + 1));
+    const auto number = parse_integer<std::uint16_t>(id.substr(colon + 1));
     const auto found = resource_ids.find(id.substr(0, colon));
-    if (!instance || found == resource_ids.end()) return {};
+    if (!number || found == resource_ids.end()) return {};
     if (resources[top_of(found->second)].kind != Resource::Kind::clone) return {};
-    return {found->second, *instance};
+    return {found->second, *number};
 }
 
 int Configuration::top_of(int resource) const {

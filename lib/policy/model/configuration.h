@@ -82,7 +82,7 @@ struct Resource {
 /// A resource, or one numbered instance of it.
 struct Reference {
     int resource = none;
-    int instance = none;
+    int number = none;
     bool operator==(const Reference&) const = default;
 };
 

@@ -5,7 +5,7 @@
 namespace sharedroot::policy {
 
 /// What settled the choice among the allowed nodes.
-enum class Decider : std::uint8_t {
+enum class TieBreak : std::uint8_t {
     score,
     current_node,
     free_capacity,
@@ -20,19 +20,19 @@ enum class Decider : std::uint8_t {
 struct Choice {
     int node = none;
     bool promoted = false;
-    Decider decider = Decider::score;
+    TieBreak tie_break = TieBreak::score;
     Scores scores;     ///< As they stood when the node was chosen.
     Scores promotion;  ///< For an instance of a promotable clone, on its node only; otherwise empty.
 };
 
-/// By item. Orders may yet keep an item from running on its node; see Transition::placement.
+/// By instance. Orders may yet keep an instance from running on its node; see Transition::placement.
 using Assignment = std::vector<Choice>;
 
 /// Phase 3, first descent: one greedy pass with the dialect's own scores and tie-breaks.
-Assignment descend(const Situation& situation, const Colours& colours);
+Assignment descend(const ClusterState& state, const Colours& colours);
 
 /// By node, with every kind present.
-std::vector<Amounts> capacities(const Situation& situation);
+std::vector<Amounts> capacities(const ClusterState& state);
 
 /// Whether `amounts` fit in `room`.
 bool fits(const Amounts& amounts, const Amounts& room);

@@ -6,9 +6,9 @@ namespace sharedroot::policy {
 namespace {
 
 /// A colour's failure stickiness and its fail counts are each summed, and then multiplied.
-void charge_for_each_other(Situation& situation, const std::vector<int>& members, int node, Score total) {
+void charge_for_each_other(ClusterState& state, const std::vector<int>& members, int node, Score total) {
     for (const int index : members) {
-        Item& member = situation.items[index];
+        Instance& member = state.instances[index];
         Score others = total;
         for (const auto& [where, count] : member.failure_counts)
             if (where == node && count < infinity) others -= count;
@@ -19,13 +19,13 @@ void charge_for_each_other(Situation& situation, const std::vector<int>& members
 }
 
 /// Moves the members' scores to the one that is placed first, so that only their total can ban the node.
-void pool_scores(Situation& situation, const std::vector<int>& members, int leader, int node) {
-    Scores& pool = situation.items[leader].scores;
+void pool_scores(ClusterState& state, const std::vector<int>& members, int leader, int node) {
+    Scores& pool = state.instances[leader].scores;
     for (const int index : members) {
-        Scores& own = situation.items[index].scores;
+        Scores& own = state.instances[index].scores;
         if (index == leader || own[node] <= -infinity) continue;
-        const Cause whole{Reason::pooled, situation.items[index].resource->line,
-                          situation.items[index].resource_index};
+        const Cause whole{Reason::pooled, state.instances[index].resource->line,
+                          state.instances[index].resource_index};
         if (!own.records(node)) pool.add(node, own[node], whole);
         // Term by term only where that gives the same sum: clamping depends on the order.
         const auto terms = own.terms(node);
@@ -37,55 +37,56 @@ void pool_scores(Situation& situation, const std::vector<int>& members, int lead
             for (const Term& term : terms) pool.add(node, term.points, term.cause);
         own.replace(
             node, 0,
-            {Reason::pooled, situation.items[leader].resource->line, situation.items[leader].resource_index});
+            {Reason::pooled, state.instances[leader].resource->line, state.instances[leader].resource_index});
     }
 }
 
-void pool_failures(Situation& situation, std::vector<int> members, const std::vector<bool>& follows) {
-    std::erase_if(members, [&](int member) { return situation.items[member].stop_ordered; });
+void pool_failures(ClusterState& state, std::vector<int> members, const std::vector<bool>& follows) {
+    std::erase_if(members, [&](int member) { return state.instances[member].stop_ordered; });
     std::map<int, Score> totals;
     bool costly = false;
     for (const int index : members) {
-        costly |= situation.items[index].resource->failure_stickiness.value != 0;
-        for (const auto& [node, count] : situation.items[index].failure_counts)
+        costly |= state.instances[index].resource->failure_stickiness.value != 0;
+        for (const auto& [node, count] : state.instances[index].failure_counts)
             totals[node] = add_scores(totals[node], count);
     }
     if (members.size() < 2 || !costly || totals.empty()) return;
-    for (const auto& [node, total] : totals) charge_for_each_other(situation, members, node, total);
+    for (const auto& [node, total] : totals) charge_for_each_other(state, members, node, total);
     const int leader = *std::ranges::min_element(members, {}, [&](int member) { return follows[member]; });
-    for (int node = 0; node < situation.node_count(); ++node) pool_scores(situation, members, leader, node);
+    for (int node = 0; node < state.node_count(); ++node) pool_scores(state, members, leader, node);
 }
 
 }  // namespace
 
-std::span<const int> bound_members(const Situation& situation, const int& item, bool at_last) {
-    const Item& bound = situation.items[item];
-    if (!bound.is(Resource::Kind::group)) return {&item, 1};
+std::span<const int> bound_members(const ClusterState& state, const int& instance, bool at_last) {
+    const Instance& bound = state.instances[instance];
+    if (!bound.is(Resource::Kind::group)) return {&instance, 1};
     const std::span members(bound.children);
     if (!bound.resource->colocated || members.empty()) return members;
     return at_last ? members.last(1) : members.first(1);
 }
 
-Colours colour(Situation& situation) {
-    const auto plain = [&](int item) {
-        return situation.items[item].is(Resource::Kind::primitive) && situation.items[item].instance == none;
+Colours colour(ClusterState& state) {
+    const auto plain = [&](int instance) {
+        return state.instances[instance].is(Resource::Kind::primitive) &&
+               state.instances[instance].number == none;
     };
-    Components components(situation.items.size());
-    std::vector<bool> follows(situation.items.size());
-    for (const Tie& tie : situation.ties) {
-        if (tie.score < infinity || tie.sites != 0) continue;
-        for (const int dependant : bound_members(situation, tie.dependant, false))
-            for (const int primary : bound_members(situation, tie.primary, true))
+    Components components(state.instances.size());
+    std::vector<bool> follows(state.instances.size());
+    for (const InstanceColocation& colocation : state.colocations) {
+        if (colocation.score < infinity || colocation.sites != 0) continue;
+        for (const int dependant : bound_members(state, colocation.dependant, false))
+            for (const int primary : bound_members(state, colocation.primary, true))
                 if (plain(dependant) && plain(primary)) {
                     components.join(dependant, primary);
                     follows[dependant] = true;
                 }
     }
-    Colours colours{components.list(plain), std::vector<int>(situation.items.size(), none)};
+    Colours colours{components.list(plain), std::vector<int>(state.instances.size(), none)};
     for (int index = 0; index < std::ssize(colours.members); ++index) {
-        for (const int member : colours.members[index]) colours.of_item[member] = index;
-        if (!situation.mode.native && situation.dialect.failure_stickiness)
-            pool_failures(situation, colours.members[index], follows);
+        for (const int member : colours.members[index]) colours.of_instance[member] = index;
+        if (!state.mode.native && state.dialect.failure_stickiness)
+            pool_failures(state, colours.members[index], follows);
     }
     return colours;
 }

@@ -1,32 +1,32 @@
 #include <tuple>
 
-#include "policy/placement/descent.h"
+#include "policy/placement/greedy_placer.h"
 
 namespace sharedroot::policy {
 
 /// What the agents of an instance's members have said about promoting it on a node.
-std::optional<Term> Descent::promotion_attribute(int instance, int node) const {
-    const Node& host = situation_.cluster.nodes[node];
+std::optional<Term> GreedyPlacer::promotion_attribute(int replica, int node) const {
+    const Node& host = state_.cluster.nodes[node];
     std::optional<Term> total;
-    for (const int index : items_[instance].primitives) {
-        const Item& member = items_[index];
+    for (const int index : instances_[replica].primitives) {
+        const Instance& member = instances_[index];
         // A score left over from a node that has not been probed is believed only when the cluster starts.
         const bool unheard_of =
             dialect_.trusts_old_promotion_scores && member.active.empty() && !member.seen_stopped;
         if (!member.known[node] && !member.active_on(node) && !unheard_of) continue;
         // Where an anonymous instance runs, the score is that instance's own.
-        if (situation_.anonymous(index) && !items_[instance].active_on(node) &&
-            items_[items_[instance].parent].active_on(node))
+        if (state_.anonymous(index) && !instances_[replica].active_on(node) &&
+            instances_[instances_[replica].parent].active_on(node))
             continue;
 
         const std::string plain = "master-" + member.resource->id;
-        std::string name = plain + ":" + std::to_string(member.instance);
-        if (situation_.anonymous(index) && !unheard_of) {
+        std::string name = plain + ":" + std::to_string(member.number);
+        if (state_.anonymous(index) && !unheard_of) {
             name = plain;
             for (const Operation& entry : host.history)
-                if (entry.subject.resource == member.resource_index && entry.subject.instance != none &&
-                    host.attributes.contains(plain + ":" + std::to_string(entry.subject.instance)))
-                    name = plain + ":" + std::to_string(entry.subject.instance);
+                if (entry.subject.resource == member.resource_index && entry.subject.number != none &&
+                    host.attributes.contains(plain + ":" + std::to_string(entry.subject.number)))
+                    name = plain + ":" + std::to_string(entry.subject.number);
         }
         if (!host.attributes.contains(name)) name = plain;
         if (!host.attributes.contains(name)) continue;
@@ -37,106 +37,112 @@ std::optional<Term> Descent::promotion_attribute(int instance, int node) const {
     return total;
 }
 
-void Descent::add_promotion_scores(int clone) {
-    for (const int instance : items_[clone].children)
-        for (int node = 0; node < situation_.node_count(); ++node) {
-            if (choices_[instance].scores[node] < 0) continue;
-            const auto term = promotion_attribute(instance, node);
+void GreedyPlacer::add_promotion_scores(int clone) {
+    for (const int replica : instances_[clone].children)
+        for (int node = 0; node < state_.node_count(); ++node) {
+            if (choices_[replica].scores[node] < 0) continue;
+            const auto term = promotion_attribute(replica, node);
             if (!term) continue;
-            if (term->points > 0) choices_[instance].scores.add(node, term->points, term->cause);
-            states_[instance].priority = std::max(states_[instance].priority, term->points);
+            if (term->points > 0) choices_[replica].scores.add(node, term->points, term->cause);
+            states_[replica].priority = std::max(states_[replica].priority, term->points);
         }
 }
 
 /// Applies a tie that speaks of the instance's role to its promotion score.
-void Descent::follow_for_role(int instance, const Tie& tie) {
-    if (tie.dependant_role == Role::any || !decided(tie.primary)) return;
-    const int node = node_of(instance);
-    const auto& sites = situation_.sites[tie.sites];
+void GreedyPlacer::follow_for_role(int replica, const InstanceColocation& colocation) {
+    if (colocation.dependant_role == Role::any || !decided(colocation.primary)) return;
+    const int node = node_of(replica);
+    const auto& sites = state_.sites[colocation.sites];
     const auto beside = [&](int primary) {
-        const auto members = bound_members(situation_, primary, tie.score >= infinity);
+        const auto members = bound_members(state_, primary, colocation.score >= infinity);
         const int host = members.empty() ? none : choices_[members.front()].node;
         return host != none && sites[host] == sites[node] &&
-               (!situation_.promotable(primary) || has_role(primary, tie.primary_role));
+               (!state_.promotable(primary) || has_role(primary, colocation.primary_role));
     };
-    const Item& primary = items_[tie.primary];
+    const Instance& primary = instances_[colocation.primary];
     const bool together = primary.is(Resource::Kind::clone) ? std::ranges::any_of(primary.children, beside)
-                                                            : beside(tie.primary);
-    Scores& promotion = choices_[instance].promotion;
-    const Cause cause = cause_of(Reason::primary, tie, tie.primary);
+                                                            : beside(colocation.primary);
+    Scores& promotion = choices_[replica].promotion;
+    const Cause cause = cause_of(Reason::primary, colocation, colocation.primary);
     if (together)
-        promotion.add(node, tie.dependant_role == Role::promoted ? tie.score : -tie.score, cause);
-    else if (tie.score >= infinity && tie.dependant_role == Role::promoted)
+        promotion.add(
+            node, colocation.dependant_role == Role::promoted ? colocation.score : -colocation.score, cause);
+    else if (colocation.score >= infinity && colocation.dependant_role == Role::promoted)
         promotion.ban(node, cause);
 }
 
-void Descent::score_for_promotion(int instance) {
-    const Item& item = items_[instance];
-    const int node = node_of(instance);
-    Scores& promotion = choices_[instance].promotion = Scores(situation_.nodes.size(), node);
-    if (const auto term = promotion_attribute(instance, node))
+void GreedyPlacer::score_for_promotion(int replica) {
+    const Instance& instance = instances_[replica];
+    const int node = node_of(replica);
+    Scores& promotion = choices_[replica].promotion = Scores(state_.nodes.size(), node);
+    if (const auto term = promotion_attribute(replica, node))
         promotion.add(node, term->points, term->cause);
     else
-        promotion.add(node, -1, {Reason::no_promotion_score, item.resource->line});
-    for (const int member : item.primitives) {
-        const auto& target = items_[member].resource->target_role;
-        if (items_[member].promotion_barred)
+        promotion.add(node, -1, {Reason::no_promotion_score, instance.resource->line});
+    for (const int member : instance.primitives) {
+        const auto& target = instances_[member].resource->target_role;
+        if (instances_[member].promotion_barred)
             promotion.ban(node,
                           {target.value == Role::unpromoted ? Reason::target_role : Reason::failed_operation,
                            target.line});
     }
-    for (const int holder : {instance, item.parent}) {
-        for (const auto& [location, scores] : items_[holder].promotion_locations)
+    for (const int holder : {replica, instance.parent}) {
+        for (const auto& [location, scores] : instances_[holder].promotion_locations)
             promotion.add(node, scores[node],
-                          {Reason::location, location->line, items_[holder].resource_index});
-        for (const int lead : items_[holder].leads) follow_for_role(instance, situation_.ties[lead]);
+                          {Reason::location, location->line, instances_[holder].resource_index});
+        for (const int lead : instances_[holder].with_primaries)
+            follow_for_role(replica, state_.colocations[lead]);
     }
 }
 
-void Descent::choose_roles(int clone) {
-    const Resource& resource = *items_[clone].resource;
+void GreedyPlacer::choose_roles(int clone) {
+    const Resource& resource = *instances_[clone].resource;
     std::vector<int> candidates = instances_in_order(clone);
-    std::erase_if(candidates, [&](int instance) { return node_of(instance) == none; });
+    std::erase_if(candidates, [&](int replica) { return node_of(replica) == none; });
 
     // Those that may be promoted are ranked with the wishes of what is tied to the promoted role.
     Scores& rank = choices_[clone].promotion = choices_[clone].scores;
-    for (const int instance : candidates) {
-        score_for_promotion(instance);
-        const int node = node_of(instance);
-        rank.add(node, std::max(0, choices_[instance].promotion[node]),
+    for (const int replica : candidates) {
+        score_for_promotion(replica);
+        const int node = node_of(replica);
+        rank.add(node, std::max(0, choices_[replica].promotion[node]),
                  {Reason::promotion_score, resource.line});
     }
     states_[clone].merging = true;
-    for (const int lead : states_[clone].leads)
-        if (const Tie& tie = situation_.ties[lead]; tie.dependant_role == Role::promoted)
-            merge(rank, tie.primary, tie, tie.score / double{infinity},
-                  {.undo_if_stranding = tie.score < infinity});
-    for (const int follower : states_[clone].followers)
-        if (const Tie& tie = situation_.ties[follower];
-            tie.primary_role == Role::promoted && has_influence(tie, clone))
-            merge(rank, tie.dependant, tie, tie.score / double{infinity}, {.never_ban = true});
+    for (const int lead : states_[clone].with_primaries)
+        if (const InstanceColocation& colocation = state_.colocations[lead];
+            colocation.dependant_role == Role::promoted)
+            merge(rank, colocation.primary, colocation, colocation.score / double{infinity},
+                  {.undo_if_stranding = colocation.score < infinity});
+    for (const int follower : states_[clone].with_dependants)
+        if (const InstanceColocation& colocation = state_.colocations[follower];
+            colocation.primary_role == Role::promoted && has_influence(colocation, clone))
+            merge(rank, colocation.dependant, colocation, colocation.score / double{infinity},
+                  {.never_ban = true});
     states_[clone].merging = false;
-    std::ranges::stable_sort(candidates, {}, [&](int instance) {
-        const bool pinned = !items_[instance].managed && items_[instance].promoted();
-        return std::tuple(!pinned, -rank[node_of(instance)], !items_[instance].promoted(),
-                          items_[instance].active.empty());
+    std::ranges::stable_sort(candidates, {}, [&](int replica) {
+        const bool pinned = !instances_[replica].managed && instances_[replica].promoted();
+        return std::tuple(!pinned, -rank[node_of(replica)], !instances_[replica].promoted(),
+                          instances_[replica].active.empty());
     });
 
-    std::vector<int> counts(situation_.nodes.size());
+    std::vector<int> counts(state_.nodes.size());
     int promoted = 0;
-    const NoQuorum quorum = situation_.quorum_policy();
-    for (const int instance : candidates) {
-        const Item& item = items_[instance];
-        const int node = node_of(instance);
-        const bool whole =
-            std::ranges::all_of(item.primitives, [&](int member) { return choices_[member].node != none; });
-        const bool eligible = whole && choices_[instance].promotion[node] >= 0 && rank[node] >= 0 &&
+    const NoQuorum quorum = state_.quorum_policy();
+    for (const int replica : candidates) {
+        const Instance& instance = instances_[replica];
+        const int node = node_of(replica);
+        const bool whole = std::ranges::all_of(instance.primitives,
+                                               [&](int member) { return choices_[member].node != none; });
+        const bool eligible = whole && choices_[replica].promotion[node] >= 0 && rank[node] >= 0 &&
                               promoted < resource.promoted_max && counts[node] < resource.promoted_node_max &&
-                              quorum != NoQuorum::demote && (quorum != NoQuorum::freeze || item.promoted());
-        if (!(items_[item.primitives.front()].managed ? eligible : item.promoted())) continue;
+                              quorum != NoQuorum::demote &&
+                              (quorum != NoQuorum::freeze || instance.promoted());
+        if (!(instances_[instance.primitives.front()].managed ? eligible : instance.promoted())) continue;
         ++promoted;
         ++counts[node];
-        for (const int member : item.primitives) choices_[member].promoted = choices_[member].node != none;
+        for (const int member : instance.primitives)
+            choices_[member].promoted = choices_[member].node != none;
     }
 }
 

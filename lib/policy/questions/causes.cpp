@@ -12,21 +12,21 @@ namespace sharedroot::policy {
 namespace {
 
 bool is_of(const Plan& plan, const Step& step, int resource) {
-    return step.item != none && plan.situation.items[step.item].resource_index == resource;
+    return step.instance != none && plan.state.instances[step.instance].resource_index == resource;
 }
 
 bool awaits_promotion(const Plan& plan, int resource) {
-    const Configuration& configuration = plan.situation.configuration;
+    const Configuration& configuration = plan.state.configuration;
     const Resource& top = configuration.resources[configuration.top_of(resource)];
     return top.promotable && top.promoted_max > 0 && !any_promoted(serving(plan, resource));
 }
 
 class Tracer {
 public:
-    explicit Tracer(const Plan& plan) : plan_(plan), situation_(plan.situation) {}
+    explicit Tracer(const Plan& plan) : plan_(plan), state_(plan.state) {}
 
-    std::vector<Because> run(int resource) {
-        std::vector<Because> chain;
+    std::vector<Holdup> run(int resource) {
+        std::vector<Holdup> chain;
         follow(resource);
         while (chain.size() < queue_.size()) chain.push_back(examine(queue_[chain.size()]));
         return chain;
@@ -34,24 +34,25 @@ public:
 
 private:
     void follow(int resource) {
-        const Resource& other = situation_.configuration.resources[resource];
+        const Resource& other = state_.configuration.resources[resource];
         for (const int member : other.children) follow(member);
         if (other.kind == Resource::Kind::primitive && seen_.insert(resource).second)
             queue_.push_back(resource);
     }
 
-    /// Follows what the item must run with or after, where that is in trouble itself.
-    void follow_needs(int item) {
+    /// Follows what the instance must run with or after, where that is in trouble itself.
+    void follow_needs(int instance) {
         const auto consider = [&](int needed) {
-            for (const int primitive : situation_.items[needed].primitives) {
-                const int resource = situation_.items[primitive].resource_index;
+            for (const int primitive : state_.instances[needed].primitives) {
+                const int resource = state_.instances[primitive].resource_index;
                 if (!seen_.contains(resource) && falls_short(plan_, resource)) follow(resource);
             }
         };
-        for (int holder = item; holder != none; holder = situation_.items[holder].parent) {
-            for (const int tie : situation_.items[holder].leads)
-                if (situation_.ties[tie].score >= infinity) consider(situation_.ties[tie].primary);
-            for (const Link& link : situation_.links)
+        for (int holder = instance; holder != none; holder = state_.instances[holder].parent) {
+            for (const int colocation : state_.instances[holder].with_primaries)
+                if (state_.colocations[colocation].score >= infinity)
+                    consider(state_.colocations[colocation].primary);
+            for (const InstanceOrder& link : state_.orders)
                 if (link.then == holder && link.order->kind == Order::Kind::mandatory)
                     std::ranges::for_each(link.first, consider);
         }
@@ -59,11 +60,10 @@ private:
 
     /// What runs together pays for each other's failures.
     void follow_failed_partners(int resource, int node) {
-        const Configuration& configuration = situation_.configuration;
+        const Configuration& configuration = state_.configuration;
         const std::vector<bool> tied = tied_tops(configuration, resource);
         for (const int other : configured_primitives(configuration))
-            if (tied[configuration.top_of(other)] && failure_count(situation_, other, node) > 0)
-                follow(other);
+            if (tied[configuration.top_of(other)] && failure_count(state_, other, node) > 0) follow(other);
     }
 
     /// The terms that make a score negative: its bans if it has any, else whatever takes points away.
@@ -74,15 +74,15 @@ private:
             if (term.cause.resource != none && term.cause.reason != Reason::location)
                 follow(term.cause.resource);
             if (term.cause.reason == Reason::failures) follow_failed_partners(term.cause.resource, node);
-            if (std::string name = describe(situation_, term); std::ranges::count(names, name) == 0)
+            if (std::string name = describe(state_, term); std::ranges::count(names, name) == 0)
                 names.push_back(std::move(name));
             if (term.cause.reason == Reason::node_unavailable) break;
         }
         return names.empty() ? "a negative score" : joined(names, "; ");
     }
 
-    void list_bans(int item, std::vector<std::string>& facts) {
-        const Scores& scores = plan_.assignment[item].scores;
+    void list_bans(int instance, std::vector<std::string>& facts) {
+        const Scores& scores = plan_.assignment[instance].scores;
         std::vector<std::pair<std::string, std::vector<std::string>>> nodes_by_reason;
         for (int node = 0; node < scores.size(); ++node) {
             if (scores[node] >= 0) continue;
@@ -90,40 +90,40 @@ private:
             auto entry =
                 std::ranges::find_if(nodes_by_reason, [&](const auto& e) { return e.first == reason; });
             if (entry == nodes_by_reason.end()) entry = nodes_by_reason.insert(entry, {reason, {}});
-            entry->second.push_back(situation_.cluster.nodes[node].name);
+            entry->second.push_back(state_.cluster.nodes[node].name);
         }
         for (const auto& [reason, nodes] : nodes_by_reason)
             facts.push_back(formatted("barred from {}: {}", joined(nodes), reason));
     }
 
-    Because examine(int resource) {
-        const auto& items = situation_.items_of[resource];
+    Holdup examine(int resource) {
+        const auto& instances = state_.instances_of[resource];
         const Sites sites = serving(plan_, resource);
         std::vector<std::string> facts;
-        if (!sites.empty()) facts.push_back("runs on " + joined(site_names(situation_.cluster, sites)));
+        if (!sites.empty()) facts.push_back("runs on " + joined(site_names(state_.cluster, sites)));
         for (const Step& step : plan_.transition.blocked)
             if (is_of(plan_, step, resource))
                 facts.push_back(formatted("its {} on {} is blocked: {}", name_of(step.action),
-                                          situation_.cluster.nodes[step.node].name, step.reason));
-        for (const int item : items) {
-            const Scores& promotion = promotion_scores(plan_, item);
-            const int node = plan_.assignment[item].node;
+                                          state_.cluster.nodes[step.node].name, step.reason));
+        for (const int instance : instances) {
+            const Scores& promotion = promotion_scores(plan_, instance);
+            const int node = plan_.assignment[instance].node;
             if (awaits_promotion(plan_, resource) && promotion.size() > 0 && node != none &&
                 promotion[node] < 0)
-                facts.push_back(formatted("not promoted on {}: {}", situation_.cluster.nodes[node].name,
+                facts.push_back(formatted("not promoted on {}: {}", state_.cluster.nodes[node].name,
                                           objections(promotion, node)));
         }
-        if (!items.empty()) {
-            if (items.size() == 1 || sites.empty()) list_bans(items.front(), facts);
-            if (falls_short(plan_, resource)) follow_needs(items.front());
+        if (!instances.empty()) {
+            if (instances.size() == 1 || sites.empty()) list_bans(instances.front(), facts);
+            if (falls_short(plan_, resource)) follow_needs(instances.front());
         }
-        if (sites.empty() && (facts.empty() || !situation_.items[items.front()].managed))
+        if (sites.empty() && (facts.empty() || !state_.instances[instances.front()].managed))
             facts.push_back(why_stopped(plan_, resource));
         return {resource, facts};
     }
 
     const Plan& plan_;
-    const Situation& situation_;
+    const ClusterState& state_;
     std::vector<int> queue_;
     std::set<int> seen_;
 };
@@ -136,34 +136,36 @@ bool falls_short(const Plan& plan, int resource) {
                                [&](const Step& step) { return is_of(plan, step, resource); });
 }
 
-std::vector<Because> chain_of_causes(const Plan& plan, int resource) {
+std::vector<Holdup> chain_of_causes(const Plan& plan, int resource) {
     return Tracer(plan).run(resource);
 }
 
-bool stopped_on_purpose(const Plan& plan, const std::vector<Because>& chain) {
-    const Options& options = plan.situation.options;
+bool stopped_on_purpose(const Plan& plan, const std::vector<Holdup>& chain) {
+    const Options& options = plan.state.options;
     return options.stop_all.value || options.maintenance.value ||
-           std::ranges::any_of(chain, [&](const Because& link) {
-               const Resource& resource = plan.situation.configuration.resources[link.resource];
+           std::ranges::any_of(chain, [&](const Holdup& link) {
+               const Resource& resource = plan.state.configuration.resources[link.resource];
                return resource.target_role.value == Role::stopped ||
-                      plan.situation.items_of[link.resource].empty() ||
+                      plan.state.instances_of[link.resource].empty() ||
                       (!resource.managed.value && placement_of(plan, link.resource).empty());
            });
 }
 
 std::string why_stopped(const Plan& plan, int resource) {
-    const auto& items = plan.situation.items_of[resource];
-    if (items.empty()) return "its clone has no instances";
+    const auto& instances = plan.state.instances_of[resource];
+    if (instances.empty()) return "its clone has no instances";
     for (const Step& step : plan.transition.blocked)
         if (step.action == Step::Action::start && is_of(plan, step, resource)) return step.reason;
-    const Item& item = plan.situation.items[items.front()];
-    if (item.failed && !item.managed && !item.active.empty()) return "it has failed, and is left alone";
-    return why_not_here(plan.situation, plan.assignment, items.front());
+    const Instance& instance = plan.state.instances[instances.front()];
+    if (instance.failed && !instance.managed && !instance.active.empty())
+        return "it has failed, and is left alone";
+    return why_not_here(plan.state, plan.assignment, instances.front());
 }
 
-const Scores& promotion_scores(const Plan& plan, int item) {
-    const int parent = plan.situation.items[item].parent;
-    return plan.assignment[parent == none || parent == plan.situation.top_of(item) ? item : parent].promotion;
+const Scores& promotion_scores(const Plan& plan, int instance) {
+    const int parent = plan.state.instances[instance].parent;
+    return plan.assignment[parent == none || parent == plan.state.top_of(instance) ? instance : parent]
+        .promotion;
 }
 
 }  // namespace sharedroot::policy

@@ -15,13 +15,13 @@ enum class Effort { operate, repair_node, edit, build };
 
 class Catalogue {
 public:
-    Catalogue(const Plan& plan, const std::vector<Because>& chain)
-        : plan_(plan), situation_(plan.situation), configuration_(situation_.configuration), chain_(chain) {}
+    Catalogue(const Plan& plan, const std::vector<Holdup>& chain)
+        : plan_(plan), state_(plan.state), configuration_(state_.configuration), chain_(chain) {}
 
     std::vector<Change> run() {
-        for (const Because& link : chain_) list_for_resource(link.resource);
+        for (const Holdup& link : chain_) list_for_resource(link.resource);
         list_for_cluster();
-        for (int node = 0; node < situation_.node_count(); ++node) list_for_node(node);
+        for (int node = 0; node < state_.node_count(); ++node) list_for_node(node);
         list_locations();
         list_relations();
         std::vector<Change> changes;
@@ -36,10 +36,10 @@ private:
     }
 
     const std::string& id(int resource) const { return configuration_.resources[resource].id; }
-    const std::string& name(int node) const { return situation_.cluster.nodes[node].name; }
+    const std::string& name(int node) const { return state_.cluster.nodes[node].name; }
 
     bool in_chain(Reference subject) const {
-        return std::ranges::any_of(chain_, [&](const Because& link) {
+        return std::ranges::any_of(chain_, [&](const Holdup& link) {
             return is_within(configuration_, link.resource, subject.resource);
         });
     }
@@ -66,20 +66,20 @@ private:
             offer_lifting(index, &Resource::target_role, Role::any, "clear the target role of");
         if (!resource.managed.value) offer_lifting(index, &Resource::managed, true, "let the cluster manage");
         const int top = configuration_.top_of(index);
-        if (situation_.items_of[index].empty())
+        if (state_.instances_of[index].empty())
             return offer(Effort::edit, formatted("set clone-max of {} to 1", id(top)),
                          [=](Cluster&, Configuration& edited) { edited.resources[top].clone_max = 1; });
 
-        const int item = situation_.items_of[index].front();
-        for (int node = 0; node < situation_.node_count(); ++node) {
-            const auto& history = situation_.cluster.nodes[node].history;
+        const int instance = state_.instances_of[index].front();
+        for (int node = 0; node < state_.node_count(); ++node) {
+            const auto& history = state_.cluster.nodes[node].history;
             const auto failed = [&](const Operation& entry) {
                 return entry.subject.resource == index && is_failure(entry);
             };
-            if (failure_count(situation_, index, node) > 0 || std::ranges::any_of(history, failed))
+            if (failure_count(state_, index, node) > 0 || std::ranges::any_of(history, failed))
                 offer(Effort::operate, formatted("clear the failures of {} on {}", id(index), name(node)),
                       [=](Cluster& cluster, Configuration&) { clean_up(cluster, index, node); });
-            for (const Term& term : plan_.assignment[item].scores.terms(node)) list_for_term(index, term);
+            for (const Term& term : plan_.assignment[instance].scores.terms(node)) list_for_term(index, term);
         }
         if (!configuration_.resources[top].promotable) return;
         for (const Presence& site : serving(plan_, index))
@@ -112,12 +112,12 @@ private:
 
     /// Offers the room that the chain's stopped resources lack on a node.
     void list_capacity(int node) {
-        if (situation_.options.strategy == Strategy::by_score) return;
-        Amounts room = capacities(situation_)[node];
-        for (int item = 0; item < std::ssize(situation_.items); ++item)
-            if (includes_node(plan_.transition.placement[item], node))
-                add_amounts(room, situation_.items[item].resource->utilization, -1);
-        for (const Because& link : chain_)
+        if (state_.options.strategy == Strategy::by_score) return;
+        Amounts room = capacities(state_)[node];
+        for (int instance = 0; instance < std::ssize(state_.instances); ++instance)
+            if (includes_node(plan_.transition.placement[instance], node))
+                add_amounts(room, state_.instances[instance].resource->utilization, -1);
+        for (const Holdup& link : chain_)
             if (serving(plan_, link.resource).empty())
                 add_amounts(room, configuration_.resources[link.resource].utilization, -1);
         for (std::size_t kind = 0; kind < room.size(); ++kind)
@@ -131,35 +131,35 @@ private:
     }
 
     void list_for_node(int node) {
-        const NodeState& state = situation_.nodes[node];
+        const NodeState& node_state = state_.nodes[node];
         for (const auto& [applies, mode] :
-             {std::pair(state.standby, "standby"), {state.maintenance, "maintenance"}})
+             {std::pair(node_state.standby, "standby"), {node_state.maintenance, "maintenance"}})
             if (applies)
                 offer(Effort::operate, formatted("take {} out of {}", name(node), mode),
                       [node, attribute = mode](Cluster& cluster, Configuration&) {
                           cluster.nodes[node].attributes.erase(attribute);
                       });
-        if (state.unclean && !state.fenced)
+        if (node_state.unclean && !node_state.fenced)
             offer(Effort::repair_node, formatted("fence {} by hand and confirm it", name(node)),
                   [=](Cluster& cluster, Configuration&) { confirm_fenced(cluster, node); });
-        if (!state.online || state.unclean || state.leaving || state.joining)
+        if (!node_state.online || node_state.unclean || node_state.leaving || node_state.joining)
             offer(Effort::repair_node, formatted("boot {} and let it join", name(node)),
                   [=](Cluster& cluster, Configuration&) { boot_node(cluster, node); });
         list_capacity(node);
     }
 
     void list_for_cluster() {
-        const Options& options = situation_.options;
+        const Options& options = state_.options;
         for (const auto& [option, word] : {std::pair(&Options::stop_all, "stop-all-resources"),
                                            {&Options::maintenance, "maintenance-mode"}})
             if ((options.*option).value)
                 offer(Effort::operate, with_line(formatted("turn off {}", word), (options.*option).line),
                       [which = option](Cluster&, Configuration& edited) { edited.options.*which = {}; });
-        const auto& nodes = situation_.cluster.nodes;
-        if (!situation_.cluster.quorum && 2 * std::ranges::count_if(nodes, &Node::member) > std::ssize(nodes))
+        const auto& nodes = state_.cluster.nodes;
+        if (!state_.cluster.quorum && 2 * std::ranges::count_if(nodes, &Node::member) > std::ssize(nodes))
             offer(Effort::repair_node, "restore quorum, which is lost although most nodes are up",
                   [](Cluster& cluster, Configuration&) { cluster.quorum = true; });
-        if (options.fencing && situation_.dialect.fencing_needs_device &&
+        if (options.fencing && state_.dialect.fencing_needs_device &&
             std::ranges::none_of(configuration_.resources, &Resource::fence_device))
             offer(Effort::build, "add a fence device",
                   [](Cluster&, Configuration& edited) { edited.options.watchdog_fences = true; });
@@ -174,7 +174,7 @@ private:
             if ((location.score >= 0 && location.score_attribute.empty()) || !in_chain(location.subject))
                 continue;
             const std::string text =
-                situation_.dialect.name == rgmanager.name
+                state_.dialect.name == rgmanager.name
                     ? formatted("add {} to the failover domain {}", name(location.node), location.id)
                     : formatted("remove the location {} of {}", location.id, id(location.subject.resource));
             by_text[with_line(text, location.line)].push_back(i);
@@ -187,12 +187,13 @@ private:
 
     void list_relations() {
         for (int i = 0; i < std::ssize(configuration_.colocations); ++i) {
-            const Colocation& tie = configuration_.colocations[i];
-            if (in_chain(tie.dependant) || (tie.score < 0 && in_chain(tie.primary)))
+            const Colocation& colocation = configuration_.colocations[i];
+            if (in_chain(colocation.dependant) || (colocation.score < 0 && in_chain(colocation.primary)))
                 offer(Effort::edit,
-                      with_line(formatted("let {} run {} {}", id(tie.dependant.resource),
-                                          tie.score < 0 ? "beside" : "apart from", id(tie.primary.resource)),
-                                tie.line),
+                      with_line(formatted("let {} run {} {}", id(colocation.dependant.resource),
+                                          colocation.score < 0 ? "beside" : "apart from",
+                                          id(colocation.primary.resource)),
+                                colocation.line),
                       [=](Cluster&, Configuration& edited) { edited.colocations[i].score = 0; });
         }
         for (int i = 0; i < std::ssize(configuration_.orders); ++i) {
@@ -208,16 +209,16 @@ private:
     }
 
     const Plan& plan_;
-    const Situation& situation_;
+    const ClusterState& state_;
     const Configuration& configuration_;
-    const std::vector<Because>& chain_;
+    const std::vector<Holdup>& chain_;
     std::multimap<Effort, Change> found_;
     std::set<std::string> texts_;
 };
 
 }  // namespace
 
-std::vector<Change> possible_changes(const Plan& plan, const std::vector<Because>& chain) {
+std::vector<Change> possible_changes(const Plan& plan, const std::vector<Holdup>& chain) {
     return Catalogue(plan, chain).run();
 }
 

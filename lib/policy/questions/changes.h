@@ -13,6 +13,6 @@ struct Change {
 };
 
 /// What might help the resources of a chain, the mildest first. None of them turns off fencing or quorum.
-std::vector<Change> possible_changes(const Plan& plan, const std::vector<Because>& chain);
+std::vector<Change> possible_changes(const Plan& plan, const std::vector<Holdup>& chain);
 
 }  // namespace sharedroot::policy

@@ -42,30 +42,29 @@ void find_overridden_limits(const Configuration& configuration, const std::vecto
 }
 
 void find_native_stranding(const Plan& plan, const std::vector<int>& primitives, std::vector<Trap>& traps) {
-    if (plan.situation.mode.native) return;
-    const Plan native = make_plan(plan.situation.cluster, {.native = true});
+    if (plan.state.mode.native) return;
+    const Plan native = make_plan(plan.state.cluster, {.native = true});
     for (const int resource : primitives) {
         const std::size_t theirs = serving(native, resource).size();
         if (theirs >= serving(plan, resource).size()) continue;
-        const std::string& id = plan.situation.configuration.resources[resource].id;
+        const std::string& id = plan.state.configuration.resources[resource].id;
         traps.push_back({"native-strands",
-                         theirs == 0
-                             ? formatted("{} itself would leave {} stopped ({}); see --native",
-                                         plan.situation.dialect.name, id, why_stopped(native, resource))
-                             : formatted("{} itself would run only {} of {}; see --native",
-                                         plan.situation.dialect.name, counted(theirs, "instance"), id)});
+                         theirs == 0 ? formatted("{} itself would leave {} stopped ({}); see --native",
+                                                 plan.state.dialect.name, id, why_stopped(native, resource))
+                                     : formatted("{} itself would run only {} of {}; see --native",
+                                                 plan.state.dialect.name, counted(theirs, "instance"), id)});
     }
 }
 
 }  // namespace
 
 Explanation explain(const Plan& plan, int resource) {
-    const Configuration& configuration = plan.situation.configuration;
+    const Configuration& configuration = plan.state.configuration;
     const std::vector<int> primitives = primitives_of(configuration, resource);
     Explanation result{resource};
     for (const int primitive : primitives) {
-        const auto& items = plan.situation.items_of[primitive];
-        result.items.insert(result.items.end(), items.begin(), items.end());
+        const auto& instances = plan.state.instances_of[primitive];
+        result.instances.insert(result.instances.end(), instances.begin(), instances.end());
         if (!result.causes.empty() || !falls_short(plan, primitive)) continue;
         result.causes = chain_of_causes(plan, primitive);
         result.remedy = find_remedy(plan, result.causes);

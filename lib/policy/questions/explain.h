@@ -12,8 +12,8 @@ struct Trap {
 
 struct Explanation {
     int resource = none;
-    std::vector<int> items;       ///< Its primitives, one for each instance.
-    std::vector<Because> causes;  ///< Of the first primitive that falls short; empty if none does.
+    std::vector<int> instances;  ///< Its primitives, one for each instance.
+    std::vector<Holdup> causes;  ///< Of the first primitive that falls short; empty if none does.
     std::optional<Remedy> remedy;
     std::vector<Trap> traps;
 };

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t most_stages = 1000;
 
 /// Whether one failure may do more than restart it.
-bool is_touchy(const Resource& resource, Presence site) {
+bool one_failure_may_move(const Resource& resource, Presence site) {
     return site.promoted || !resource.managed.value || resource.container != none ||
            std::ranges::any_of(resource.failure_policies, [](const FailurePolicy& policy) {
                return policy.verb == Verb::monitor && policy.on_fail != OnFail::restart;
@@ -45,20 +45,20 @@ bool failures_cost_points(const Configuration& configuration, int resource) {
 
 /// The primitive of a group that holds the scores of them all, or else the resource itself.
 const Scores& deciding_scores(const Plan& plan, int resource, int node) {
-    const Situation& situation = plan.situation;
-    const auto& items = situation.items_of[resource];
-    const auto there =
-        std::ranges::find_if(items, [&](int item) { return situation.items[item].active_on(node); });
-    int item = there == items.end() ? items.front() : *there;
-    if (const int parent = situation.items[item].parent;
-        parent != none && situation.items[parent].resource->colocated)
-        item = situation.items[parent].children.front();
-    return plan.assignment[item].scores;
+    const ClusterState& state = plan.state;
+    const auto& instances = state.instances_of[resource];
+    const auto there = std::ranges::find_if(
+        instances, [&](int instance) { return state.instances[instance].active_on(node); });
+    int instance = there == instances.end() ? instances.front() : *there;
+    if (const int parent = state.instances[instance].parent;
+        parent != none && state.instances[parent].resource->colocated)
+        instance = state.instances[parent].children.front();
+    return plan.assignment[instance].scores;
 }
 
 /// How many failures use up a node's lead over the next best. Only a first guess: it saves plans.
 int estimate(const Plan& plan, int resource, int node) {
-    const Configuration& configuration = plan.situation.configuration;
+    const Configuration& configuration = plan.state.configuration;
     std::int64_t cost = 0;
     for (const int member : primitives_of(configuration, configuration.top_of(resource)))
         cost -= configuration.resources[member].failure_stickiness.value;
@@ -75,36 +75,36 @@ Presence foremost(const Sites& sites) {
     return any_promoted(sites) ? *std::ranges::find_if(sites, &Presence::promoted) : sites.front();
 }
 
-LastStraw last_straw(const Plan& present, int resource, Presence site) {
-    const Situation& situation = present.situation;
-    const auto leaves_after = [&](int failures) -> LastStraw {
-        Cluster cluster = situation.cluster;
-        suppose_failures(cluster, situation, resource, site.node, failures);
-        auto trial = std::make_unique<Trial>(std::move(cluster), Mode{.native = situation.mode.native});
+DecisiveFailure decisive_failure(const Plan& present, int resource, Presence site) {
+    const ClusterState& state = present.state;
+    const auto leaves_after = [&](int failures) -> DecisiveFailure {
+        Cluster cluster = state.cluster;
+        suppose_failures(cluster, state, resource, site.node, failures);
+        auto trial = std::make_unique<Trial>(std::move(cluster), Mode{.native = state.mode.native});
         const bool stays = std::ranges::any_of(serving(trial->plan, resource), [&](const Presence& now) {
             return now.node == site.node && now.promoted >= site.promoted;
         });
-        return stays ? LastStraw{} : LastStraw{failures, std::move(trial)};
+        return stays ? DecisiveFailure{} : DecisiveFailure{failures, std::move(trial)};
     };
 
-    const Resource& failing = situation.configuration.resources[resource];
-    const Score count = failure_count(situation, resource, site.node);
-    if (is_touchy(failing, site) || !situation.cluster.quorum ||
-        !situation.items[situation.items_of[resource].front()].managed)
-        if (LastStraw first = leaves_after(1); first.trial) return first;
-    if (!failures_cost_points(situation.configuration, resource)) {
+    const Resource& failing = state.configuration.resources[resource];
+    const Score count = failure_count(state, resource, site.node);
+    if (one_failure_may_move(failing, site) || !state.cluster.quorum ||
+        !state.instances[state.instances_of[resource].front()].managed)
+        if (DecisiveFailure first = leaves_after(1); first.trial) return first;
+    if (!failures_cost_points(state.configuration, resource)) {
         const Score threshold = failing.migration_threshold.value;
         return threshold > 0 && threshold < infinity ? leaves_after(std::max(1, threshold - count))
-                                                     : LastStraw{};
+                                                     : DecisiveFailure{};
     }
 
     // Once enough failures move it, more do too. So try the estimate and its neighbour, then gallop and
     // bisect.
     const int most = infinity - 1 - count;
     int tolerated = 0, failures = std::min(most, estimate(present, resource, site.node));
-    LastStraw found;
+    DecisiveFailure found;
     for (bool first = true; found.trial ? found.failures - tolerated > 1 : tolerated < most; first = false) {
-        if (LastStraw next = leaves_after(failures); next.trial)
+        if (DecisiveFailure next = leaves_after(failures); next.trial)
             found = std::move(next);
         else
             tolerated = failures;
@@ -127,24 +127,24 @@ FailureBudget failure_budget(const Cluster& cluster, int resource, Mode mode) {
     std::set<int> left_clean;
     for (Sites sites = budget.sites; !sites.empty(); sites = budget.stages.back().sites) {
         const Presence site = foremost(sites);
-        const Score count = failure_count(now->plan.situation, resource, site.node);
+        const Score count = failure_count(now->plan.state, resource, site.node);
         if (budget.stages.size() == most_stages) budget.end = End::too_long;
         if (configuration.dialect.threshold_relocates && count == 0 && !left_clean.insert(site.node).second)
             budget.end = End::circles;
         if (budget.end != End::stops) break;
 
-        const LastStraw straw = last_straw(now->plan, resource, site);
-        if (!straw.trial) {
+        const DecisiveFailure decisive = decisive_failure(now->plan, resource, site);
+        if (!decisive.trial) {
             budget.stages.push_back({.node = site.node, .count = count, .sites = sites});
             budget.end = End::stays;
             break;
         }
-        const Plan& plan = straw.trial->plan;
-        Cluster next = aftermath(plan);
+        const Plan& plan = decisive.trial->plan;
+        Cluster next = apply_plan(plan);
         if (configuration.dialect.threshold_relocates) forget_counts(next, resource, site.node);
         now = std::make_unique<Trial>(settled(std::move(next), mode), mode);
 
-        Stage stage{site.node, straw.failures, count + straw.failures, serving(now->plan, resource)};
+        Stage stage{site.node, decisive.failures, count + decisive.failures, serving(now->plan, resource)};
         const Scores& scores = deciding_scores(plan, resource, site.node);
         stage.scores.emplace_back(site.node, scores[site.node]);
         for (const Presence& other : serving(plan, resource))

@@ -14,13 +14,13 @@ struct Trial {
 };
 
 /// The failure that a primitive is not simply restarted after.
-struct LastStraw {
+struct DecisiveFailure {
     int failures = 0;              ///< From now, this one included.
     std::unique_ptr<Trial> trial;  ///< Just after it. Null if it is restarted however often it fails.
 };
 
 /// `present` is the plan of a settled cluster, in which the primitive runs at `site`.
-LastStraw last_straw(const Plan& present, int resource, Presence site);
+DecisiveFailure decisive_failure(const Plan& present, int resource, Presence site);
 
 /// The instance whose failure matters most: a promoted one, else the first.
 Presence foremost(const Sites& sites);

@@ -62,11 +62,11 @@ std::vector<bool> tied_tops(const Configuration& configuration, int resource) {
     tied[configuration.top_of(resource)] = true;
     const auto is_clone = [&](int top) { return configuration.resources[top].kind == Resource::Kind::clone; };
     for (bool grew = true; std::exchange(grew, false);)
-        for (const Colocation& tie : configuration.colocations) {
-            const int dependant = configuration.top_of(tie.dependant.resource);
-            const int primary = configuration.top_of(tie.primary.resource);
+        for (const Colocation& colocation : configuration.colocations) {
+            const int dependant = configuration.top_of(colocation.dependant.resource);
+            const int primary = configuration.top_of(colocation.primary.resource);
             // Two that follow one clone need not share a node.
-            if (tie.score >= infinity && tied[dependant] != tied[primary] &&
+            if (colocation.score >= infinity && tied[dependant] != tied[primary] &&
                 !is_clone(tied[primary] ? primary : dependant))
                 tied[dependant] = tied[primary] = grew = true;
         }

@@ -12,13 +12,13 @@ using Action = Step::Action;
 using Kind = Effect::Kind;
 
 void record_effects(Scenario& scenario, const std::vector<Sites>& baseline, const Plan& plan) {
-    const Situation& situation = plan.situation;
-    scenario.quorum = situation.cluster.quorum;
+    const ClusterState& state = plan.state;
+    scenario.quorum = state.cluster.quorum;
     std::vector<Sites> arrivals(baseline.size());
     std::vector<bool> disturbed(baseline.size());
     for (const Step& step : plan.transition.steps) {
-        if (step.item == none) continue;
-        const int resource = situation.items[step.item].resource_index;
+        if (step.instance == none) continue;
+        const int resource = state.instances[step.instance].resource_index;
         const bool promotes = step.action == Action::promote;
         disturbed[resource] = true;
         if (promotes)
@@ -51,11 +51,11 @@ void record_effects(Scenario& scenario, const std::vector<Sites>& baseline, cons
 std::vector<Effect> stranded_already(const Plan& present) {
     std::vector<Effect> effects;
     std::optional<Plan> explained;
-    for (const int resource : configured_primitives(present.situation.configuration)) {
+    for (const int resource : configured_primitives(present.state.configuration)) {
         if (!serving(present, resource).empty()) continue;
         if (!explained)
-            explained.emplace(make_plan(present.situation.cluster,
-                                        {.native = present.situation.mode.native, .explain = true}));
+            explained.emplace(
+                make_plan(present.state.cluster, {.native = present.state.mode.native, .explain = true}));
         if (!stopped_on_purpose(*explained, chain_of_causes(*explained, resource)))
             effects.push_back({resource, Kind::stranded, {}, why_stopped(present, resource)});
     }
@@ -103,10 +103,10 @@ Rehearsal rehearse(const Cluster& cluster, Mode mode, const RehearsalOptions& op
         options.progress(++done, total);
     }
     for (Scenario& scenario : result.failures) {
-        const LastStraw straw =
-            last_straw(start.plan, scenario.resource, foremost(result.baseline[scenario.resource]));
-        scenario.failures = straw.failures;
-        if (straw.trial) record_effects(scenario, result.baseline, straw.trial->plan);
+        const DecisiveFailure decisive =
+            decisive_failure(start.plan, scenario.resource, foremost(result.baseline[scenario.resource]));
+        scenario.failures = decisive.failures;
+        if (decisive.trial) record_effects(scenario, result.baseline, decisive.trial->plan);
         options.progress(++done, total);
     }
     return result;

@@ -28,12 +28,12 @@ Selection first_of(std::size_t count) {
 
 class Finder {
 public:
-    Finder(const Plan& plan, const std::vector<Because>& chain)
+    Finder(const Plan& plan, const std::vector<Holdup>& chain)
         : plan_(plan), resource_(chain.front().resource), changes_(possible_changes(plan, chain)) {}
 
     std::optional<Remedy> run() const {
         // Counted in plans, not seconds, so that one input has one answer.
-        const std::size_t size = plan_.situation.items.size() * plan_.situation.nodes.size();
+        const std::size_t size = plan_.state.instances.size() * plan_.state.nodes.size();
         std::size_t budget = std::clamp<std::size_t>(2'000'000 / (size + 1), 40, 2000);
         for (std::size_t count = 1; count <= changes_.size(); ++count) {
             std::optional<Remedy> best;
@@ -54,13 +54,13 @@ public:
 private:
     std::optional<Remedy> attempt(const Selection& chosen) const {
         Remedy remedy;
-        Cluster cluster = plan_.situation.cluster;
+        Cluster cluster = plan_.state.cluster;
         Configuration& configuration = own_configuration(cluster);
         for (const std::size_t index : chosen) {
             changes_[index].apply(cluster, configuration);
             remedy.changes.push_back(changes_[index].text);
         }
-        const Plan plan = make_plan(cluster, {.native = plan_.situation.mode.native});
+        const Plan plan = make_plan(cluster, {.native = plan_.state.mode.native});
         remedy.sites = serving(plan, resource_);
         // For what runs nowhere, running is enough; promotion is the next question.
         if (serving(plan_, resource_).empty() ? remedy.sites.empty() : falls_short(plan, resource_))
@@ -91,7 +91,7 @@ private:
 
 }  // namespace
 
-std::optional<Remedy> find_remedy(const Plan& plan, const std::vector<Because>& chain) {
+std::optional<Remedy> find_remedy(const Plan& plan, const std::vector<Holdup>& chain) {
     return Finder(plan, chain).run();
 }
 

@@ -14,6 +14,6 @@ struct Remedy {
 };
 
 /// For the first resource of the chain. The plan must have been made with Mode::explain.
-std::optional<Remedy> find_remedy(const Plan& plan, const std::vector<Because>& chain);
+std::optional<Remedy> find_remedy(const Plan& plan, const std::vector<Holdup>& chain);
 
 }  // namespace sharedroot::policy

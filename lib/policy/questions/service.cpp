@@ -8,11 +8,11 @@ namespace {
 template <class Test>
 Sites sites_where(const Plan& plan, int resource, const Test& counts) {
     Sites sites;
-    for (const int item : plan.situation.items_of[resource])
-        for (const Presence& site : plan.transition.placement[item])
-            if (counts(plan.situation.items[item], plan.situation.nodes[site.node])) sites.push_back(site);
+    for (const int instance : plan.state.instances_of[resource])
+        for (const Presence& site : plan.transition.placement[instance])
+            if (counts(plan.state.instances[instance], plan.state.nodes[site.node])) sites.push_back(site);
     std::ranges::sort(sites, {}, [&](const Presence& site) {
-        return std::pair(std::string_view(plan.situation.cluster.nodes[site.node].name), !site.promoted);
+        return std::pair(std::string_view(plan.state.cluster.nodes[site.node].name), !site.promoted);
     });
     return sites;
 }
@@ -20,12 +20,12 @@ Sites sites_where(const Plan& plan, int resource, const Test& counts) {
 }  // namespace
 
 Sites placement_of(const Plan& plan, int resource) {
-    return sites_where(plan, resource, [](const Item&, const NodeState&) { return true; });
+    return sites_where(plan, resource, [](const Instance&, const NodeState&) { return true; });
 }
 
 Sites serving(const Plan& plan, int resource) {
-    return sites_where(plan, resource, [](const Item& item, const NodeState& node) {
-        return node.online && !node.unclean && (item.managed || !item.failed);
+    return sites_where(plan, resource, [](const Instance& instance, const NodeState& node) {
+        return node.online && !node.unclean && (instance.managed || !instance.failed);
     });
 }
 
@@ -47,9 +47,9 @@ std::vector<std::string> site_names(const Cluster& cluster, const Sites& sites) 
 
 std::vector<std::string> set_back(const Plan& before, const Plan& after) {
     std::vector<std::string> ids;
-    for (const int resource : configured_primitives(before.situation.configuration))
+    for (const int resource : configured_primitives(before.state.configuration))
         if (serving(after, resource).size() < serving(before, resource).size())
-            ids.push_back(before.situation.configuration.resources[resource].id);
+            ids.push_back(before.state.configuration.resources[resource].id);
     return ids;
 }
 

@@ -14,23 +14,23 @@ using Action = Step::Action;
 /// By step: why it must wait; empty if it need not.
 std::vector<std::string> obstacles(const Plan& plan, const StorageFindings& findings) {
     // With fencing off the plan waits for no one, yet what ran on a lost node may still write from there.
-    Cluster wary = plan.situation.cluster;
+    Cluster wary = plan.state.cluster;
     own_configuration(wary).options.fencing = true;
-    const Situation before = unpack(wary, {});
+    const ClusterState before = unpack(wary, {});
     const std::vector<Step>& steps = plan.transition.steps;
     std::vector<std::string> reasons(steps.size());
     for (const StorageFinding& finding : findings) {
         if (finding.fenced() || !before.nodes[finding.node].unclean) continue;
-        if (!plan.situation.options.fencing && plan.situation.nodes[finding.node].online) continue;
+        if (!plan.state.options.fencing && plan.state.nodes[finding.node].online) continue;
         std::set<int> ran_there;
-        for (const Item& item : before.items)
-            if (item.active_on(finding.node) && !plan.situation.options.fencing)
-                ran_there.insert(item.resource_index);
+        for (const Instance& instance : before.instances)
+            if (instance.active_on(finding.node) && !plan.state.options.fencing)
+                ran_there.insert(instance.resource_index);
         std::vector<bool> depends(steps.size());
         for (std::size_t i = 0; i < steps.size(); ++i) {
             const Step& step = steps[i];
             const bool takes_over = (step.action == Action::start || step.action == Action::promote) &&
-                                    ran_there.contains(plan.situation.items[step.item].resource_index);
+                                    ran_there.contains(plan.state.instances[step.instance].resource_index);
             const bool waits =
                 takes_over || std::ranges::any_of(step.after, [&](int other) { return depends[other]; });
             depends[i] = waits || (step.action == Action::fence && step.node == finding.node);
@@ -44,8 +44,8 @@ std::vector<std::string> obstacles(const Plan& plan, const StorageFindings& find
 
 /// Takes a step's result out of the placement.
 void undo(Plan& plan, const Step& step) {
-    if (step.item == none) return;
-    std::vector<Presence>& sites = plan.transition.placement[step.item];
+    if (step.instance == none) return;
+    std::vector<Presence>& sites = plan.transition.placement[step.instance];
     const auto is_here = [&](const Presence& site) { return site.node == step.node; };
     if (step.action == Action::start || step.action == Action::migrate) std::erase_if(sites, is_here);
     if (step.action == Action::stop || step.action == Action::clean_up) sites.push_back({step.node});
@@ -82,8 +82,8 @@ void hold_back(Plan& plan, const StorageFindings& findings) {
         if (reasons[i].empty()) {
             position[i] = static_cast<int>(plan.transition.steps.size());
             plan.transition.steps.push_back(std::move(step));
-        } else if (step.item != none) {
-            plan.transition.blocked.push_back({step.action, step.item, step.node, {}, reasons[i]});
+        } else if (step.instance != none) {
+            plan.transition.blocked.push_back({step.action, step.instance, step.node, {}, reasons[i]});
         }
     }
 }

@@ -16,15 +16,15 @@ void suppose_attribute(Cluster& cluster, std::string_view text) {
         std::string(text.substr(colon + 1, equals - colon - 1)), text.substr(equals + 1));
 }
 
-void suppose_failure(Cluster& cluster, const Situation& situation, std::string_view text) {
+void suppose_failure(Cluster& cluster, const ClusterState& state, std::string_view text) {
     const std::size_t at = text.rfind('@'), colon = text.find(':', at);
     if (at == absent) fail("expected RESOURCE@NODE or RESOURCE@NODE:TIMES");
     const auto times = colon == absent ? 1 : parse_integer<int>(text.substr(colon + 1));
     if (!times || *times < 1 || *times > infinity) fail("TIMES must be a number from 1 to {}", infinity);
-    const Configuration& configuration = situation.configuration;
+    const Configuration& configuration = state.configuration;
     const int resource =
         primitives_of(configuration, resource_named(configuration, text.substr(0, at))).front();
-    suppose_failures(cluster, situation, resource, node_named(cluster, text.substr(at + 1, colon - at - 1)),
+    suppose_failures(cluster, state, resource, node_named(cluster, text.substr(at + 1, colon - at - 1)),
                      *times);
 }
 
@@ -45,19 +45,20 @@ void suppose(Cluster& cluster, const WhatIfs& what_ifs) {
     });
 }
 
-Score failure_count(const Situation& situation, int resource, int node) {
+Score failure_count(const ClusterState& state, int resource, int node) {
     Score most = 0;
-    for (const int item : situation.items_of[resource])
-        for (const auto& [where, count] : situation.items[item].failure_counts)
+    for (const int instance : state.instances_of[resource])
+        for (const auto& [where, count] : state.instances[instance].failure_counts)
             if (where == node) most = std::max(most, count);
     return most;
 }
 
-void suppose_failures(Cluster& cluster, const Situation& situation, int resource, int node, int times) {
+void suppose_failures(Cluster& cluster, const ClusterState& state, int resource, int node, int times) {
     // A new failure must not bring lapsed ones back.
-    if (failure_count(situation, resource, node) == 0) forget_counts(cluster, resource, node);
-    const bool active = std::ranges::any_of(situation.items_of[resource],
-                                            [&](int item) { return situation.items[item].active_on(node); });
+    if (failure_count(state, resource, node) == 0) forget_counts(cluster, resource, node);
+    const bool active = std::ranges::any_of(state.instances_of[resource], [&](int instance) {
+        return state.instances[instance].active_on(node);
+    });
     add_failures(cluster, resource, node, times, active);
 }
 
@@ -78,7 +79,7 @@ void clean_up(Cluster& cluster, int resource, int node) {
 void confirm_fenced(Cluster& cluster, int node) {
     Plan fence{unpack(cluster, {})};
     fence.transition.steps.push_back({.action = Step::Action::fence, .node = node});
-    cluster = aftermath(fence);
+    cluster = apply_plan(fence);
 }
 
 void boot_node(Cluster& cluster, int node) {
@@ -101,7 +102,7 @@ Cluster settled(Cluster cluster, Mode mode) {
     for (int round = 0; round < most_rounds; ++round) {
         const Plan plan = make_plan(cluster, {.native = mode.native});
         if (plan.transition.steps.empty()) break;
-        cluster = aftermath(plan);
+        cluster = apply_plan(plan);
     }
     return cluster;
 }

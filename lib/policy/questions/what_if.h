@@ -18,10 +18,10 @@ struct WhatIfs {
 void suppose(Cluster& cluster, const WhatIfs& what_ifs);
 
 /// The failures of a primitive on a node that still count.
-Score failure_count(const Situation& situation, int resource, int node);
+Score failure_count(const ClusterState& state, int resource, int node);
 
 /// Adds monitor failures to `cluster`, which is the situation's or a copy of it.
-void suppose_failures(Cluster& cluster, const Situation& situation, int resource, int node, int times);
+void suppose_failures(Cluster& cluster, const ClusterState& state, int resource, int node, int times);
 
 /// Resets the counts, as the cluster does when they lapse.
 void forget_counts(Cluster& cluster, int resource, int node);

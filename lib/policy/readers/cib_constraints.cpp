@@ -56,13 +56,13 @@ private:
     Reference outermost(Reference reference) const {
         const int top = configuration_.top_of(reference.resource);
         const bool cloned = configuration_.resources[top].kind == Resource::Kind::clone;
-        return cloned && reference.instance == none ? Reference{top} : reference;
+        return cloned && reference.number == none ? Reference{top} : reference;
     }
 
-    References named(const Setting& id, const Setting& instance = {}) const {
+    References named(const Setting& id, const Setting& number = {}) const {
         Reference found = configuration_.find(id.text);
-        if (found.resource != none && instance && !configuration_.resources[found.resource].children.empty())
-            found = {configuration_.resources[found.resource].children.front(), reading_.count(instance, 0)};
+        if (found.resource != none && number && !configuration_.resources[found.resource].children.empty())
+            found = {configuration_.resources[found.resource].children.front(), reading_.count(number, 0)};
         if (found.resource != none) return {outermost(found)};
         if (const auto alias = aliases_.find(id.text); alias != aliases_.end()) return alias->second;
         reading_.warn(id.line,

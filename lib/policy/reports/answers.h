@@ -24,6 +24,6 @@ std::string as_json(const Cluster& cluster, const Goal& goal, const Tuning& tuni
 std::string as_json(const FailCounter& counter, Score value);
 
 /// A term's name without its line.
-std::string name_of(const Situation& situation, const Term& term);
+std::string name_of(const ClusterState& state, const Term& term);
 
 }  // namespace sharedroot::policy

@@ -16,27 +16,28 @@ const std::string& id_of(const Cluster& cluster, int resource) {
     return cluster.configuration->resources[resource].id;
 }
 
-Json sum_as_json(const Situation& situation, const Scores& scores, int node) {
-    return {{"node", situation.cluster.nodes[node].name},
+Json sum_as_json(const ClusterState& state, const Scores& scores, int node) {
+    return {{"node", state.cluster.nodes[node].name},
             {"score", scores[node]},
             {"terms", array_of(scores.terms(node), [&](const Term& term) {
                  return Json{{"points", term.points},
-                             {"name", name_of(situation, term)},
+                             {"name", name_of(state, term)},
                              {"line", term.cause.line > 0 ? Json(term.cause.line) : Json()}};
              })}};
 }
 
-Json item_as_json(const Plan& plan, int item) {
-    const Situation& situation = plan.situation;
-    const Choice& choice = plan.assignment[item];
-    Json json{{"resource", situation.name_of(item)},
-              {"placement", sites_as_json(situation.cluster, plan.transition.placement[item])},
-              {"decided_by", choice.node == none ? Json() : Json(describe(choice.decider))},
+Json instance_as_json(const Plan& plan, int instance) {
+    const ClusterState& state = plan.state;
+    const Choice& choice = plan.assignment[instance];
+    Json json{{"resource", state.name_of(instance)},
+              {"placement", sites_as_json(state.cluster, plan.transition.placement[instance])},
+              {"decided_by", choice.node == none ? Json() : Json(describe(choice.tie_break))},
               {"scores", Json::array()}};
     for (int node = 0; node < choice.scores.size(); ++node)
-        json["scores"].push_back(sum_as_json(situation, choice.scores, node));
-    if (const Scores& promotion = promotion_scores(plan, item); promotion.size() > 0 && choice.node != none)
-        json["promotion"] = sum_as_json(situation, promotion, choice.node);
+        json["scores"].push_back(sum_as_json(state, choice.scores, node));
+    if (const Scores& promotion = promotion_scores(plan, instance);
+        promotion.size() > 0 && choice.node != none)
+        json["promotion"] = sum_as_json(state, promotion, choice.node);
     return json;
 }
 
@@ -61,7 +62,7 @@ Json scenario_as_json(const Cluster& cluster, const Scenario& scenario) {
 }  // namespace
 
 std::string as_json(const Plan& plan, const Explanation& explanation) {
-    const Cluster& cluster = plan.situation.cluster;
+    const Cluster& cluster = plan.state.cluster;
     Json remedy;
     if (const auto& found = explanation.remedy)
         remedy = {{"changes", found->changes},
@@ -70,10 +71,11 @@ std::string as_json(const Plan& plan, const Explanation& explanation) {
                   {"fewest", found->fewest}};
     return dumped(
         {{"resource", id_of(cluster, explanation.resource)},
-         {"instances", array_of(explanation.items, [&](int item) { return item_as_json(plan, item); })},
+         {"instances",
+          array_of(explanation.instances, [&](int instance) { return instance_as_json(plan, instance); })},
          {"causes",
           array_of(explanation.causes,
-                   [&](const Because& link) {
+                   [&](const Holdup& link) {
                        return Json{{"resource", id_of(cluster, link.resource)}, {"facts", link.facts}};
                    })},
          {"remedy", remedy},

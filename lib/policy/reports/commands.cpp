@@ -29,33 +29,34 @@ std::string shell_line(Words words) {
 
 class Script {
 public:
-    explicit Script(const Plan& plan) : plan_(plan), situation_(plan.situation) {}
+    explicit Script(const Plan& plan) : plan_(plan), state_(plan.state) {}
 
     std::string write() {
         text_ = "#!/bin/sh\nset -e\n";
         for (const Step& step : plan_.transition.steps) {
-            comment(formatted("{}: {}", describe(situation_, step), step.reason));
+            comment(formatted("{}: {}", describe(state_, step), step.reason));
             if (const Words words = command_for(step); !words.empty()) text_ += shell_line(words);
         }
         if (!steered_.empty()) {
             if (!is(heartbeat)) text_ += "crm_resource --wait\n";
             comment("These moves leave constraints behind. Once the causes are mended, clear them:");
             for (const int top : steered_)
-                text_ += "# " + shell_line({"crm_resource", "-U", "-r", situation_.items[top].resource->id});
+                text_ += "# " + shell_line({"crm_resource", "-U", "-r", state_.instances[top].resource->id});
         }
         for (const Step& step : plan_.transition.blocked)
-            text_ += ">&2 " + shell_line({"printf", "%s\\n",
-                                          printable(formatted("blocked: {}: {}", describe(situation_, step),
-                                                              step.reason))});
+            text_ +=
+                ">&2 " +
+                shell_line({"printf", "%s\\n",
+                            printable(formatted("blocked: {}: {}", describe(state_, step), step.reason))});
         return plan_.transition.blocked.empty() ? text_ : text_ + "exit 1\n";
     }
 
 private:
-    bool is(const Dialect& dialect) const { return situation_.dialect.name == dialect.name; }
+    bool is(const Dialect& dialect) const { return state_.dialect.name == dialect.name; }
     void comment(const std::string& text) { text_ += "# " + printable(text) + "\n"; }
 
     Words command_for(const Step& step) {
-        const std::string& node = situation_.cluster.nodes[step.node].name;
+        const std::string& node = state_.cluster.nodes[step.node].name;
         if (step.action == Action::fence || step.action == Action::unfence) {
             Words words{"fence_node"};
             if (step.action == Action::unfence) words.emplace_back("-U");
@@ -63,9 +64,9 @@ private:
             words.push_back(node);
             return words;
         }
-        if (step.item == none || step.action == Action::clean_up) return {};
+        if (step.instance == none || step.action == Action::clean_up) return {};
         if (!is(rgmanager)) return steering_for(step, node);
-        const std::string& service = situation_.items[step.item].resource->id;
+        const std::string& service = state_.instances[step.instance].resource->id;
         if (step.action == Action::stop) return {"clusvcadm", "-s", service};
         return {"clusvcadm", step.action == Action::migrate ? "-M" : "-e", service, "-m", node};
     }
@@ -73,35 +74,36 @@ private:
     /// A CIB's manager stops and starts things itself, and can only be told where they belong. So there is
     /// no command for the stop within a move, for a restart, for a clone's start, or for a second member.
     Words steering_for(const Step& step, const std::string& node) {
-        const Item& item = situation_.items[step.item];
-        const int top = situation_.top_of(step.item);
-        const Resource& holder = *situation_.items[top].resource;
+        const Instance& instance = state_.instances[step.instance];
+        const int top = state_.top_of(step.instance);
+        const Resource& holder = *state_.instances[top].resource;
         const bool cloned = holder.kind == Resource::Kind::clone;
-        const Sites after = placement_of(plan_, item.resource_index);
-        const std::string& id = cloned || holder.colocated ? holder.id : item.resource->id;
+        const Sites after = placement_of(plan_, instance.resource_index);
+        const std::string& id = cloned || holder.colocated ? holder.id : instance.resource->id;
         Words words;
         if (step.action == Action::promote && !is(heartbeat) && holder.promoted_max == 1) {
-            if (!item.promoted())
+            if (!instance.promoted())
                 words = {"crm_resource", "--move", "--promoted", "--force", "--resource", id, "--node", node};
         } else if (step.action == Action::stop && !is(heartbeat) && !includes_node(after, step.node) &&
-                   (cloned || after.empty()) && plan_.assignment[step.item].scores[step.node] >= 0 &&
-                   plan_.assignment[step.item].decider == Decider::search) {
+                   (cloned || after.empty()) && plan_.assignment[step.instance].scores[step.node] >= 0 &&
+                   plan_.assignment[step.instance].tie_break == TieBreak::search) {
             // The manager would leave it running: only our search wants it out of the way.
-            words = {"crm_resource", "--ban", "--resource", cloned ? id : item.resource->id, "--node", node};
+            words = {"crm_resource", "--ban", "--resource", cloned ? id : instance.resource->id,
+                     "--node",       node};
         } else if ((step.action == Action::start || step.action == Action::migrate) && !cloned &&
-                   !item.active_on(step.node)) {
+                   !instance.active_on(step.node)) {
             // Without --force, a move fails if the manager has made it already.
             words = is(heartbeat)
                         ? Words{"crm_resource", "-M", "-r", id, "-H", node}
                         : Words{"crm_resource", "--move", "--force", "--resource", id, "--node", node};
         }
         if (words.empty() || !issued_.insert(words).second) return {};
-        steered_.insert(cloned || id == holder.id ? top : step.item);
+        steered_.insert(cloned || id == holder.id ? top : step.instance);
         return words;
     }
 
     const Plan& plan_;
-    const Situation& situation_;
+    const ClusterState& state_;
     std::string text_;
     std::set<Words> issued_;
     std::set<int> steered_;

@@ -34,7 +34,7 @@ std::string_view colour_of(Step::Action action) {
 
 std::string plan_as_dot(const Plan& plan) {
     const auto label = [&](const Step& step) {
-        return escaped(describe(plan.situation, step)) + "\\n" + escaped(step.reason);
+        return escaped(describe(plan.state, step)) + "\\n" + escaped(step.reason);
     };
     std::map<int, std::string> boxes_by_node;
     std::string edges;
@@ -54,7 +54,7 @@ std::string plan_as_dot(const Plan& plan) {
         "  node [shape=box, style=\"rounded,filled\", fontname=Helvetica, fontsize=11];\n";
     for (const auto& [node, boxes] : boxes_by_node)
         text += formatted("  subgraph cluster_{} {{\n    label=\"{}\";\n{}  }}\n", node,
-                          escaped(plan.situation.cluster.nodes[node].name), boxes);
+                          escaped(plan.state.cluster.nodes[node].name), boxes);
     return text + edges + "}\n";
 }
 

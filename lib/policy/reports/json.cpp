@@ -8,11 +8,11 @@ namespace {
 
 using Action = Step::Action;
 
-Json step_as_json(const Situation& situation, const Step& step) {
+Json step_as_json(const ClusterState& state, const Step& step) {
     Json json{{"action", name_of(step.action)},
-              {"node", situation.cluster.nodes[step.node].name},
+              {"node", state.cluster.nodes[step.node].name},
               {"reason", step.reason}};
-    if (step.item != none) json["resource"] = situation.items[step.item].resource->id;
+    if (step.instance != none) json["resource"] = state.instances[step.instance].resource->id;
     return json;
 }
 
@@ -31,33 +31,33 @@ std::string dumped(const Json& json) {
 }
 
 std::string plan_as_json(const Plan& plan, const StorageFindings& storage) {
-    const Situation& situation = plan.situation;
+    const ClusterState& state = plan.state;
     std::vector<std::string> fence;
     std::vector<std::array<std::string, 3>> actions;
     Json graph = Json::array(), blocked = Json::array();
     for (const Step& step : plan.transition.steps) {
-        const std::string& node = situation.cluster.nodes[step.node].name;
+        const std::string& node = state.cluster.nodes[step.node].name;
         if (step.action == Action::fence) fence.push_back(node);
-        if (step.item != none && step.action != Action::clean_up)
+        if (step.instance != none && step.action != Action::clean_up)
             actions.push_back(
-                {std::string(name_of(step.action)), situation.items[step.item].resource->id, node});
-        Json vertex = step_as_json(situation, step);
+                {std::string(name_of(step.action)), state.instances[step.instance].resource->id, node});
+        Json vertex = step_as_json(state, step);
         vertex["id"] = graph.size();
         vertex["after"] = step.after;
         graph.push_back(std::move(vertex));
     }
-    for (const Step& step : plan.transition.blocked) blocked.push_back(step_as_json(situation, step));
+    for (const Step& step : plan.transition.blocked) blocked.push_back(step_as_json(state, step));
     std::ranges::sort(fence);
     std::ranges::sort(actions);
 
     Json json;
-    json["dialect"] = situation.dialect.name;
+    json["dialect"] = state.dialect.name;
     json["placement"] = Json::object();
-    for (const int resource : configured_primitives(situation.configuration))
-        json["placement"][situation.configuration.resources[resource].id] =
-            sites_as_json(situation.cluster, placement_of(plan, resource));
+    for (const int resource : configured_primitives(state.configuration))
+        json["placement"][state.configuration.resources[resource].id] =
+            sites_as_json(state.cluster, placement_of(plan, resource));
     for (const StorageFinding& finding : storage)
-        json["storage"].push_back({{"node", situation.cluster.nodes[finding.node].name},
+        json["storage"].push_back({{"node", state.cluster.nodes[finding.node].name},
                                    {"fenced", finding.fenced()},
                                    {"access", finding.access}});
     json["fence"] = fence;

@@ -13,6 +13,6 @@ std::string plan_as_dot(const Plan& plan);
 std::string plan_as_commands(const Plan& plan);
 
 /// "start db on n2", "migrate vm to n2", "fence n1"; not yet made printable.
-std::string describe(const Situation& situation, const Step& step);
+std::string describe(const ClusterState& state, const Step& step);
 
 }  // namespace sharedroot::policy

@@ -8,23 +8,23 @@
 
 namespace sharedroot::policy {
 
-std::string describe(const Situation& situation, const Step& step) {
-    const std::string& node = situation.cluster.nodes[step.node].name;
-    if (step.item == none) return formatted("{} {}", name_of(step.action), node);
-    return formatted("{} {} {} {}", name_of(step.action), situation.name_of(step.item),
+std::string describe(const ClusterState& state, const Step& step) {
+    const std::string& node = state.cluster.nodes[step.node].name;
+    if (step.instance == none) return formatted("{} {}", name_of(step.action), node);
+    return formatted("{} {} {} {}", name_of(step.action), state.name_of(step.instance),
                      step.action == Step::Action::migrate ? "to" : "on", node);
 }
 
 std::string plan_as_text(const Plan& plan, const StorageFindings& storage) {
-    const Cluster& cluster = plan.situation.cluster;
+    const Cluster& cluster = plan.state.cluster;
     Rows access, steps, blocked, placement;
     for (const StorageFinding& finding : storage)
         access.push_back({cluster.nodes[finding.node].name,
                           finding.fenced() ? "is fenced: it has no key on any LUN" : finding.access});
     for (const Step& step : plan.transition.steps)
-        steps.push_back({formatted("{:>2}  {}", step.wave, describe(plan.situation, step)), step.reason});
+        steps.push_back({formatted("{:>2}  {}", step.wave, describe(plan.state, step)), step.reason});
     for (const Step& step : plan.transition.blocked)
-        blocked.push_back({describe(plan.situation, step), step.reason});
+        blocked.push_back({describe(plan.state, step), step.reason});
     for (const int resource : configured_primitives(*cluster.configuration)) {
         const Sites sites = placement_of(plan, resource);
         placement.push_back(
@@ -38,7 +38,7 @@ std::string plan_as_text(const Plan& plan, const StorageFindings& storage) {
     add_section(text, "Actions (those with the same number can run together)", steps);
     add_section(text, "Blocked", blocked);
     add_section(text, "Placement", placement);
-    if (!plan.proven_best && !plan.situation.mode.native)
+    if (!plan.proven_best && !plan.state.mode.native)
         add_paragraph(text, "A placement that runs more has not been ruled out.");
     return text;
 }

@@ -12,12 +12,12 @@ struct SearchResult {
 };
 
 /// Phase 3, backtracking: looks for an assignment that runs more than `first`, in a bounded number of steps.
-SearchResult search(const Situation& situation, const Assignment& first);
+SearchResult search(const ClusterState& state, const Assignment& first);
 
 /// Copies of `first` in each of which one promoted role has passed to another eligible instance.
-std::vector<Assignment> other_promotions(const Situation& situation, const Assignment& first);
+std::vector<Assignment> other_promotions(const ClusterState& state, const Assignment& first);
 
-/// The priority at which an item's running is counted.
-Score priority_of(const Situation& situation, int item);
+/// The priority at which an instance's running is counted.
+Score priority_of(const ClusterState& state, int instance);
 
 }  // namespace sharedroot::policy

@@ -23,7 +23,7 @@ struct Motive {
         cycle
     };
     Kind kind = Kind::placement;
-    int other = none;  ///< The item at the other end of an order or colocation.
+    int other = none;  ///< The instance at the other end of an order or colocation.
     int line = 0;
 };
 
@@ -35,8 +35,8 @@ struct Task {
     bool happens() const { return wanted && possible; }
 };
 
-/// One direction of an order, between items, after interleaved clones have been paired.
-struct Sequence {
+/// One direction of an order, between instances, after interleaved clones have been paired.
+struct TaskOrder {
     std::vector<int> first;
     Verb first_verb = Verb::start;
     int then = none;
@@ -55,59 +55,60 @@ struct Sequence {
 /// Which tasks an assignment calls for, and which of them can be done.
 class Agenda {
 public:
-    Agenda(const Situation& situation, const Assignment& assignment);
+    Agenda(const ClusterState& state, const Assignment& assignment);
 
-    const Task& task(int item, Verb verb) const { return tasks_[item][static_cast<int>(verb)]; }
-    const std::vector<Sequence>& sequences() const { return sequences_; }
-    bool migrates(int item) const { return migrates_[item] && task(item, Verb::start).happens(); }
+    const Task& task(int instance, Verb verb) const { return tasks_[instance][static_cast<int>(verb)]; }
+    const std::vector<TaskOrder>& orders() const { return orders_; }
+    bool migrates(int instance) const { return migrates_[instance] && task(instance, Verb::start).happens(); }
 
-    /// Where an item is stopped, if its stop happens; an unclean node among them is fenced instead.
-    std::vector<Presence> stop_sites(int item) const;
-    bool awaits_fencing(int item) const;
+    /// Where an instance is stopped, if its stop happens; an unclean node among them is fenced instead.
+    std::vector<Presence> stop_sites(int instance) const;
+    bool awaits_fencing(int instance) const;
 
     /// For breaking cycles; call settle() afterwards.
-    void forgo_migration(int item) { migrates_[item] = false; }
-    void forbid(int item, Verb verb, const Motive& obstacle);
+    void forgo_migration(int instance) { migrates_[instance] = false; }
+    void forbid(int instance, Verb verb, const Motive& obstacle);
 
     /// Spreads consequences along orders and colocations until nothing changes.
     void settle();
 
 private:
-    Task& at(int item, Verb verb) { return tasks_[item][static_cast<int>(verb)]; }
-    void want(int item, Verb verb, const Motive& motive);
-    void list_tasks(int item);
-    void list_obstacles(int item);
-    void apply(const Sequence& sequence);
-    void apply(const Tie& tie);
-    void keep_apart(int staying, int arriving, const Tie& tie);
+    Task& at(int instance, Verb verb) { return tasks_[instance][static_cast<int>(verb)]; }
+    void want(int instance, Verb verb, const Motive& motive);
+    void list_tasks(int instance);
+    void list_obstacles(int instance);
+    void apply(const TaskOrder& order);
+    void apply(const InstanceColocation& colocation);
+    void keep_apart(int staying, int arriving, const InstanceColocation& colocation);
     void keep_within_capacity();
     bool holds_up(int later, int earlier) const;
-    bool overstays(int item, int node) const;
-    bool arrives(int item) const {
-        return task(item, Verb::start).happens() && !items_[item].active_on(assignment_[item].node);
+    bool overstays(int instance, int node) const;
+    bool arrives(int instance) const {
+        return task(instance, Verb::start).happens() &&
+               !instances_[instance].active_on(assignment_[instance].node);
     }
-    bool can(int item, Verb verb) const;
-    int cause_on(int item, Verb verb, int dependant, bool where_active) const;
+    bool can(int instance, Verb verb) const;
+    int cause_on(int instance, Verb verb, int dependant, bool where_active) const;
 
-    const Situation& situation_;
+    const ClusterState& state_;
     const Assignment& assignment_;
-    const std::vector<Item>& items_;
+    const std::vector<Instance>& instances_;
     std::vector<std::array<Task, 4>> tasks_;
     std::vector<bool> migrates_;
-    std::vector<Sequence> sequences_;
+    std::vector<TaskOrder> orders_;
     bool changed_ = false;
 };
 
-std::vector<Sequence> list_sequences(const Situation& situation, const Assignment& assignment);
+std::vector<TaskOrder> list_task_orders(const ClusterState& state, const Assignment& assignment);
 
 /// Whether each instance of the link's `then` clone depends only on the `first` instance on its own node.
-bool interleaved(const Situation& situation, const Link& link);
+bool interleaved(const ClusterState& state, const InstanceOrder& link);
 
 /// How many instances of `first` a link needs; 0 for any one.
-int least_instances(const Situation& situation, const Link& link);
+int least_instances(const ClusterState& state, const InstanceOrder& link);
 
 /// In words, for a step that happens or for one that cannot.
-std::string reason_for(const Situation& situation, const Assignment& assignment, int item, Verb verb,
+std::string reason_for(const ClusterState& state, const Assignment& assignment, int instance, Verb verb,
                        const Motive& motive);
 
 }  // namespace sharedroot::policy

@@ -14,10 +14,9 @@ std::string_view condition_of(const NodeState& node) {
     return node.standby ? "on standby" : "in maintenance";
 }
 
-std::string name_of_term(const Situation& situation, const Term& term) {
+std::string name_of_term(const ClusterState& state, const Term& term) {
     const Cause& cause = term.cause;
-    const std::string other =
-        cause.resource == none ? "" : situation.configuration.resources[cause.resource].id;
+    const std::string other = cause.resource == none ? "" : state.configuration.resources[cause.resource].id;
     std::string failures = formatted("{} failure{}", score_text(cause.count), cause.count == 1 ? "" : "s");
     switch (cause.reason) {
         case Reason::location: return "location";
@@ -29,8 +28,8 @@ std::string name_of_term(const Situation& situation, const Term& term) {
         case Reason::health: return "node health";
         case Reason::not_listed: return "no location allows it in this opt-in cluster";
         case Reason::node_unavailable:
-            return formatted("{} is {}", situation.cluster.nodes[term.node].name,
-                             condition_of(situation.nodes[term.node]));
+            return formatted("{} is {}", state.cluster.nodes[term.node].name,
+                             condition_of(state.nodes[term.node]));
         case Reason::target_role: return "its target role";
         case Reason::stop_all: return "stop-all-resources";
         case Reason::orphan: return "it is not in the configuration";
@@ -53,27 +52,27 @@ std::string name_of_term(const Situation& situation, const Term& term) {
 }
 
 /// The first of the worst terms, which is the root of a ban.
-std::string worst_term(const Situation& situation, const Scores& scores, int node) {
+std::string worst_term(const ClusterState& state, const Scores& scores, int node) {
     const auto terms = scores.terms(node);
     const auto worst = std::ranges::min_element(terms, {}, &Term::points);
-    return worst == terms.end() ? "a negative score" : describe(situation, *worst);
+    return worst == terms.end() ? "a negative score" : describe(state, *worst);
 }
 
-std::string why_there(const Situation& situation, const Choice& choice) {
-    if (choice.decider == Decider::search) return std::string(describe(choice.decider));
+std::string why_there(const ClusterState& state, const Choice& choice) {
+    if (choice.tie_break == TieBreak::search) return std::string(describe(choice.tie_break));
     const std::string score = score_text(choice.scores[choice.node]);
-    if (choice.decider == Decider::score)
-        return formatted("best score on {}, {}", situation.cluster.nodes[choice.node].name, score);
-    return formatted("tie at {}, won by {}", score, describe(choice.decider));
+    if (choice.tie_break == TieBreak::score)
+        return formatted("best score on {}, {}", state.cluster.nodes[choice.node].name, score);
+    return formatted("tie at {}, won by {}", score, describe(choice.tie_break));
 }
 
-std::string why_role(const Situation& situation, const Assignment& assignment, int item) {
-    const int parent = situation.items[item].parent;
-    const Scores& scores = assignment[parent == situation.top_of(item) ? item : parent].promotion;
-    const int node = assignment[item].node;
+std::string why_role(const ClusterState& state, const Assignment& assignment, int instance) {
+    const int parent = state.instances[instance].parent;
+    const Scores& scores = assignment[parent == state.top_of(instance) ? instance : parent].promotion;
+    const int node = assignment[instance].node;
     if (scores.size() == 0) return "it leaves the promoted role";
-    if (assignment[item].promoted) return "promotion score " + score_text(scores[node]);
-    return scores[node] < 0 ? worst_term(situation, scores, node) : "another instance ranks higher";
+    if (assignment[instance].promoted) return "promotion score " + score_text(scores[node]);
+    return scores[node] < 0 ? worst_term(state, scores, node) : "another instance ranks higher";
 }
 
 }  // namespace
@@ -83,12 +82,12 @@ std::string with_line(std::string text, int line) {
     return text;
 }
 
-std::string describe(const Situation& situation, const Term& term) {
-    return with_line(name_of_term(situation, term),
+std::string describe(const ClusterState& state, const Term& term) {
+    return with_line(name_of_term(state, term),
                      term.cause.reason == Reason::node_unavailable ? 0 : term.cause.line);
 }
 
-std::string_view describe(Decider decider) {
+std::string_view describe(TieBreak tie_break) {
     constexpr std::string_view words[] = {"the score",
                                           "the current node",
                                           "most free capacity",
@@ -98,34 +97,32 @@ std::string_view describe(Decider decider) {
                                           "being unmanaged",
                                           "so that more can run",
                                           "so that the cluster settles"};
-    return words[static_cast<int>(decider)];
+    return words[static_cast<int>(tie_break)];
 }
 
-std::string why_not_here(const Situation& situation, const Assignment& assignment, int item) {
-    const Choice& choice = assignment[item];
-    int node = situation.items[item].home();
-    if (node == none && !situation.items[item].managed) return "it is unmanaged";
+std::string why_not_here(const ClusterState& state, const Assignment& assignment, int instance) {
+    const Choice& choice = assignment[instance];
+    int node = state.instances[instance].home();
+    if (node == none && !state.instances[instance].managed) return "it is unmanaged";
     if (node == none)
-        node = static_cast<int>(std::ranges::find_if(situation.nodes, &NodeState::usable) -
-                                situation.nodes.begin());
-    if (node == situation.node_count()) return "no node is available";
+        node = static_cast<int>(std::ranges::find_if(state.nodes, &NodeState::usable) - state.nodes.begin());
+    if (node == state.node_count()) return "no node is available";
 
-    const std::string& name = situation.cluster.nodes[node].name;
-    if (!situation.nodes[node].usable())
-        return formatted("{} is {}", name, condition_of(situation.nodes[node]));
+    const std::string& name = state.cluster.nodes[node].name;
+    if (!state.nodes[node].usable()) return formatted("{} is {}", name, condition_of(state.nodes[node]));
     if (choice.scores[node] < 0)
-        return formatted("barred from {}: {}", name, worst_term(situation, choice.scores, node));
-    if (choice.decider >= Decider::search || choice.node == none)
-        return std::string(describe(std::max(choice.decider, Decider::search)));
-    return formatted("{}; {} has {}", why_there(situation, choice), name, score_text(choice.scores[node]));
+        return formatted("barred from {}: {}", name, worst_term(state, choice.scores, node));
+    if (choice.tie_break >= TieBreak::search || choice.node == none)
+        return std::string(describe(std::max(choice.tie_break, TieBreak::search)));
+    return formatted("{}; {} has {}", why_there(state, choice), name, score_text(choice.scores[node]));
 }
 
-std::string reason_for(const Situation& situation, const Assignment& assignment, int item, Verb verb,
+std::string reason_for(const ClusterState& state, const Assignment& assignment, int instance, Verb verb,
                        const Motive& motive) {
     using enum Motive::Kind;
-    const bool stays = situation.items[item].active_on(assignment[item].node);
+    const bool stays = state.instances[instance].active_on(assignment[instance].node);
     const std::string other =
-        motive.other == none ? "a clone with no instance there" : situation.name_of(motive.other);
+        motive.other == none ? "a clone with no instance there" : state.name_of(motive.other);
     switch (motive.kind) {
         case failure:
             if (!stays) break;
@@ -142,12 +139,12 @@ std::string reason_for(const Situation& situation, const Assignment& assignment,
         case cycle: return with_line("an ordering cycle", motive.line);
         case placement: break;
     }
-    const Choice& choice = assignment[item];
-    const int home = situation.items[item].home();
+    const Choice& choice = assignment[instance];
+    const int home = state.instances[instance].home();
     if (verb == Verb::promote || (verb == Verb::demote && choice.node == home))
-        return why_role(situation, assignment, item);
-    return home == none && choice.node != none ? why_there(situation, choice)
-                                               : why_not_here(situation, assignment, item);
+        return why_role(state, assignment, instance);
+    return home == none && choice.node != none ? why_there(state, choice)
+                                               : why_not_here(state, assignment, instance);
 }
 
 }  // namespace sharedroot::policy

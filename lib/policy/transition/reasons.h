@@ -8,12 +8,12 @@ namespace sharedroot::policy {
 std::string with_line(std::string text, int line);
 
 /// A term's name, such as "stickiness (line 12)" or "11 failures (line 80)".
-std::string describe(const Situation& situation, const Term& term);
+std::string describe(const ClusterState& state, const Term& term);
 
 /// What won a tie, such as "fewest resources".
-std::string_view describe(Decider decider);
+std::string_view describe(TieBreak tie_break);
 
-/// Why the assignment gives an item no node, or not the one that it is on.
-std::string why_not_here(const Situation& situation, const Assignment& assignment, int item);
+/// Why the assignment gives an instance no node, or not the one that it is on.
+std::string why_not_here(const ClusterState& state, const Assignment& assignment, int instance);
 
 }  // namespace sharedroot::policy

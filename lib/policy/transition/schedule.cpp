@@ -11,34 +11,35 @@ using enum Verb;
 
 class Scheduler {
 public:
-    Scheduler(const Situation& situation, const Assignment& assignment, const Agenda& agenda)
-        : situation_(situation),
-          items_(situation.items),
+    Scheduler(const ClusterState& state, const Assignment& assignment, const Agenda& agenda)
+        : state_(state),
+          instances_(state.instances),
           assignment_(assignment),
           agenda_(agenda),
-          probes_(situation.nodes.size(), none),
+          probes_(state.nodes.size(), none),
           unfences_(probes_),
           freed_(probes_) {}
 
     Schedule run() {
-        for (std::size_t i = 0; i < items_.size() * Schedule::tasks_per_item; ++i) graph().add_vertex();
+        for (std::size_t i = 0; i < instances_.size() * Schedule::tasks_per_instance; ++i)
+            graph().add_vertex();
         add_fencing();
-        for (int item = 0; item < std::ssize(items_); ++item)
-            if (items_[item].is(Resource::Kind::primitive)) order_own_tasks(item);
-        for (const Sequence& sequence : agenda_.sequences()) order(sequence);
-        for (const Tie& tie : situation_.ties) order(tie);
+        for (int instance = 0; instance < std::ssize(instances_); ++instance)
+            if (instances_[instance].is(Resource::Kind::primitive)) order_own_tasks(instance);
+        for (const TaskOrder& order : agenda_.orders()) add_edges(order);
+        for (const InstanceColocation& colocation : state_.colocations) add_edges(colocation);
         return std::move(schedule_);
     }
 
 private:
     Graph& graph() { return schedule_.graph; }
-    static int vertex(int item, Verb verb) { return Schedule::vertex_of(item, verb); }
-    bool happens(int item, Verb verb) const { return agenda_.task(item, verb).happens(); }
+    static int vertex(int instance, Verb verb) { return Schedule::vertex_of(instance, verb); }
+    bool happens(int instance, Verb verb) const { return agenda_.task(instance, verb).happens(); }
 
     void edge(int from, int to, Weight weight = Weight::mandatory, int line = 0) {
         graph().add_edge(from, to, weight, line);
-        situation_.configuration.check_limit(line, graph().edge_count(), limits::graph_edges,
-                                             "orderings between actions");
+        state_.configuration.check_limit(line, graph().edge_count(), limits::graph_edges,
+                                         "orderings between actions");
     }
 
     int add_step(Step step) {
@@ -49,22 +50,23 @@ private:
 
     void add_fencing() {
         all_fenced_ = graph().add_vertex();
-        for (int node = 0; node < situation_.node_count(); ++node) {
-            const NodeState& state = situation_.nodes[node];
-            fences_.push_back(state.fenced
-                                  ? add_step({.action = Action::fence, .node = node, .reason = state.trouble})
-                                  : none);
-            if (state.fenced) edge(fences_.back(), all_fenced_);
+        for (int node = 0; node < state_.node_count(); ++node) {
+            const NodeState& node_state = state_.nodes[node];
+            fences_.push_back(
+                node_state.fenced
+                    ? add_step({.action = Action::fence, .node = node, .reason = node_state.trouble})
+                    : none);
+            if (node_state.fenced) edge(fences_.back(), all_fenced_);
             freed_[node] = graph().add_vertex();
         }
     }
 
     void prepare_nodes_for(int index) {
-        const Item& item = items_[index];
-        for (int node = 0; node < situation_.node_count(); ++node) {
-            const NodeState& state = situation_.nodes[node];
-            if (item.known[node] || !state.online || state.unclean || state.joining ||
-                !situation_.dialect.probes)
+        const Instance& instance = instances_[index];
+        for (int node = 0; node < state_.node_count(); ++node) {
+            const NodeState& node_state = state_.nodes[node];
+            if (instance.known[node] || !node_state.online || node_state.unclean || node_state.joining ||
+                !state_.dialect.probes)
                 continue;
             if (probes_[node] == none)
                 probes_[node] = add_step({.action = Action::probe,
@@ -73,8 +75,8 @@ private:
             edge(probes_[node], vertex(index, start));
         }
         const int host = assignment_[index].node;
-        const std::string_view unfenced = situation_.cluster.nodes[host].attribute("#node-unfenced");
-        if (!situation_.options.unfencing || item.resource->needs < Requires::fencing ||
+        const std::string_view unfenced = state_.cluster.nodes[host].attribute("#node-unfenced");
+        if (!state_.options.unfencing || instance.resource->needs < Requires::fencing ||
             (!unfenced.empty() && unfenced != "0"))
             return;
         if (unfences_[host] == none)
@@ -84,7 +86,7 @@ private:
     }
 
     void order_own_tasks(int index) {
-        const Item& item = items_[index];
+        const Instance& instance = instances_[index];
         const bool migrates = agenda_.migrates(index);
         int before = none;
         for (const Verb verb : {demote, migrates ? start : stop, migrates ? stop : start, promote}) {
@@ -94,7 +96,7 @@ private:
             if ((verb == start || verb == promote) && agenda_.awaits_fencing(index))
                 edge(all_fenced_, before);
         }
-        const bool bulky = !item.resource->utilization.empty();
+        const bool bulky = !instance.resource->utilization.empty();
         if (happens(index, stop))
             for (const Presence& site : agenda_.stop_sites(index)) {
                 if (fences_[site.node] != none)
@@ -105,72 +107,75 @@ private:
             prepare_nodes_for(index);
             if (bulky) edge(freed_[assignment_[index].node], vertex(index, start), Weight::optional);
         }
-        for (const int source : item.migrated_from) {
-            if (!item.managed || situation_.nodes[source].unclean) continue;
-            const int clean_up = add_step(
-                {.action = Action::stop, .item = index, .node = source, .reason = "it has migrated away"});
+        for (const int source : instance.migrated_from) {
+            if (!instance.managed || state_.nodes[source].unclean) continue;
+            const int clean_up = add_step({.action = Action::stop,
+                                           .instance = index,
+                                           .node = source,
+                                           .reason = "it has migrated away"});
             for (const Verb verb : {stop, start}) edge(clean_up, vertex(index, verb));
         }
     }
 
-    void order(const Sequence& sequence) {
-        const bool optional = sequence.force == Sequence::Force::optional;
+    void add_edges(const TaskOrder& order) {
+        const bool optional = order.force == TaskOrder::Force::optional;
         const Weight weight = optional ? Weight::optional : Weight::mandatory;
         const int all_done = graph().add_vertex(), all_stopped = graph().add_vertex();
-        for (const int holder : sequence.first)
-            for (const int first : items_[holder].primitives) {
+        for (const int holder : order.first)
+            for (const int first : instances_[holder].primitives) {
                 // A task that does not happen passes an order on, but only within a chain of single
                 // resources.
-                if (!happens(first, sequence.first_verb) &&
-                    (optional || items_[holder].is(Resource::Kind::clone)))
+                if (!happens(first, order.first_verb) &&
+                    (optional || instances_[holder].is(Resource::Kind::clone)))
                     continue;
-                edge(vertex(first, sequence.first_verb), all_done, weight, sequence.line);
+                edge(vertex(first, order.first_verb), all_done, weight, order.line);
                 if (!agenda_.migrates(first))
-                    edge(vertex(first, sequence.first_verb), all_stopped, weight, sequence.line);
+                    edge(vertex(first, order.first_verb), all_stopped, weight, order.line);
             }
-        for (const int then : items_[sequence.then].primitives) {
-            if (optional && !happens(then, sequence.then_verb)) continue;
-            edge(all_done, vertex(then, sequence.then_verb), weight, sequence.line);
+        for (const int then : instances_[order.then].primitives) {
+            if (optional && !happens(then, order.then_verb)) continue;
+            edge(all_done, vertex(then, order.then_verb), weight, order.line);
             // A resource leaves its node when it migrates, not at the stop that cleans up afterwards.
-            if (sequence.then_verb == stop && agenda_.migrates(then))
-                edge(all_stopped, vertex(then, start), weight, sequence.line);
+            if (order.then_verb == stop && agenda_.migrates(then))
+                edge(all_stopped, vertex(then, start), weight, order.line);
         }
     }
 
-    void order(const Tie& tie) {
-        if (std::abs(tie.score) < infinity) return;
+    void add_edges(const InstanceColocation& colocation) {
+        if (std::abs(colocation.score) < infinity) return;
         const auto arrival = [](Role role) { return role == Role::promoted ? promote : start; };
         const auto departure = [](Role role) { return role == Role::promoted ? demote : stop; };
-        const auto& sites = situation_.sites[tie.sites];
-        const auto site_of = [&](int item, Verb verb) {
-            return sites[verb == start || verb == promote ? assignment_[item].node : items_[item].home()];
+        const auto& sites = state_.sites[colocation.sites];
+        const auto site_of = [&](int instance, Verb verb) {
+            return sites[verb == start || verb == promote ? assignment_[instance].node
+                                                          : instances_[instance].home()];
         };
         const auto order_on_site = [&](int first_holder, Verb first_verb, int then_holder, Verb then_verb,
                                        Weight weight) {
-            for (const int then : items_[then_holder].primitives) {
+            for (const int then : instances_[then_holder].primitives) {
                 if (!happens(then, then_verb)) continue;
-                for (const int first : items_[first_holder].primitives)
+                for (const int first : instances_[first_holder].primitives)
                     if (first != then && happens(first, first_verb) &&
                         (site_of(first, first_verb) == site_of(then, then_verb) ||
-                         items_[first].active.size() > 1))
-                        edge(vertex(first, first_verb), vertex(then, then_verb), weight, tie.line);
+                         instances_[first].active.size() > 1))
+                        edge(vertex(first, first_verb), vertex(then, then_verb), weight, colocation.line);
             }
         };
-        if (tie.score > 0) {
-            order_on_site(tie.primary, arrival(tie.primary_role), tie.dependant, arrival(tie.dependant_role),
-                          Weight::tidy);
-            order_on_site(tie.dependant, departure(tie.dependant_role), tie.primary,
-                          departure(tie.primary_role), Weight::tidy);
+        if (colocation.score > 0) {
+            order_on_site(colocation.primary, arrival(colocation.primary_role), colocation.dependant,
+                          arrival(colocation.dependant_role), Weight::tidy);
+            order_on_site(colocation.dependant, departure(colocation.dependant_role), colocation.primary,
+                          departure(colocation.primary_role), Weight::tidy);
         } else {
-            order_on_site(tie.primary, departure(tie.primary_role), tie.dependant,
-                          arrival(tie.dependant_role), Weight::mandatory);
-            order_on_site(tie.dependant, departure(tie.dependant_role), tie.primary,
-                          arrival(tie.primary_role), Weight::mandatory);
+            order_on_site(colocation.primary, departure(colocation.primary_role), colocation.dependant,
+                          arrival(colocation.dependant_role), Weight::mandatory);
+            order_on_site(colocation.dependant, departure(colocation.dependant_role), colocation.primary,
+                          arrival(colocation.primary_role), Weight::mandatory);
         }
     }
 
-    const Situation& situation_;
-    const std::vector<Item>& items_;
+    const ClusterState& state_;
+    const std::vector<Instance>& instances_;
     const Assignment& assignment_;
     const Agenda& agenda_;
     Schedule schedule_;
@@ -180,8 +185,8 @@ private:
 
 }  // namespace
 
-Schedule schedule(const Situation& situation, const Assignment& assignment, const Agenda& agenda) {
-    return Scheduler(situation, assignment, agenda).run();
+Schedule schedule(const ClusterState& state, const Assignment& assignment, const Agenda& agenda) {
+    return Scheduler(state, assignment, agenda).run();
 }
 
 }  // namespace sharedroot::policy

@@ -17,11 +17,8 @@ Action action_for(Verb verb) {
 
 class Builder {
 public:
-    Builder(const Situation& situation, const Assignment& assignment)
-        : situation_(situation),
-          items_(situation.items),
-          assignment_(assignment),
-          agenda_(situation, assignment) {}
+    Builder(const ClusterState& state, const Assignment& assignment)
+        : state_(state), instances_(state.instances), assignment_(assignment), agenda_(state, assignment) {}
 
     Transition run() {
         Schedule plan;
@@ -29,23 +26,24 @@ public:
         do {
             revised_ = false;
             agenda_.settle();
-            plan = schedule(situation_, assignment_, agenda_);
+            plan = schedule(state_, assignment_, agenda_);
             order = plan.graph.sort([&](std::span<const Graph::Edge> cycle) { break_cycle(cycle); });
         } while (revised_);
         list_steps(plan, order);
-        for (int item = 0; item < std::ssize(items_); ++item) record_outcome(item);
+        for (int instance = 0; instance < std::ssize(instances_); ++instance) record_outcome(instance);
         for (const int line : cycle_lines_)
             result_.warnings.push_back(
-                situation_.configuration.at(line, "this constraint is part of an ordering cycle"));
+                state_.configuration.at(line, "this constraint is part of an ordering cycle"));
         return std::move(result_);
     }
 
 private:
-    /// The item and verb of a vertex; the item is none unless it is a task that happens.
+    /// The instance and verb of a vertex; the instance is none unless it is a task that happens.
     std::pair<int, Verb> task_at(int vertex) const {
-        const int item = vertex / Schedule::tasks_per_item;
-        const auto verb = static_cast<Verb>(vertex % Schedule::tasks_per_item);
-        return {item < std::ssize(items_) && agenda_.task(item, verb).happens() ? item : none, verb};
+        const int instance = vertex / Schedule::tasks_per_instance;
+        const auto verb = static_cast<Verb>(vertex % Schedule::tasks_per_instance);
+        return {instance < std::ssize(instances_) && agenda_.task(instance, verb).happens() ? instance : none,
+                verb};
     }
 
     /// A live migration gives way to a stop and a start. Failing that, a cycle of mandatory orders blocks.
@@ -53,9 +51,9 @@ private:
         const Graph::Edge& lightest = cycle.front();
         if (lightest.weight == Graph::Weight::tidy) return;
         for (const Graph::Edge& edge : cycle) {
-            const auto [item, verb] = task_at(edge.to);
-            if (item == none || verb != start || !agenda_.migrates(item)) continue;
-            agenda_.forgo_migration(item);
+            const auto [instance, verb] = task_at(edge.to);
+            if (instance == none || verb != start || !agenda_.migrates(instance)) continue;
+            agenda_.forgo_migration(instance);
             revised_ = true;
             return;
         }
@@ -63,24 +61,25 @@ private:
         cycle_lines_.insert(lightest.line);
         if (lightest.weight != Graph::Weight::mandatory) return;
         for (const Graph::Edge& edge : cycle)
-            if (const auto [item, verb] = task_at(edge.to); item != none) {
-                agenda_.forbid(item, verb, {Motive::Kind::cycle, none, lightest.line});
+            if (const auto [instance, verb] = task_at(edge.to); instance != none) {
+                agenda_.forbid(instance, verb, {Motive::Kind::cycle, none, lightest.line});
                 revised_ = true;
             }
     }
 
     /// Leaves out unclean nodes: fencing does that work.
-    std::vector<Step> steps_of(int item, Verb verb, const Motive& motive) const {
+    std::vector<Step> steps_of(int instance, Verb verb, const Motive& motive) const {
         Step step{.action = action_for(verb),
-                  .item = item,
-                  .node = assignment_[item].node,
-                  .reason = reason_for(situation_, assignment_, item, verb, motive)};
-        if (agenda_.migrates(item)) step.action = verb == start ? Action::migrate : Action::clean_up;
+                  .instance = instance,
+                  .node = assignment_[instance].node,
+                  .reason = reason_for(state_, assignment_, instance, verb, motive)};
+        if (agenda_.migrates(instance)) step.action = verb == start ? Action::migrate : Action::clean_up;
         if (verb == start || verb == promote) return {step};
         std::vector<Step> steps;
-        for (const Presence& site : verb == stop ? agenda_.stop_sites(item) : items_[item].active) {
+        for (const Presence& site :
+             verb == stop ? agenda_.stop_sites(instance) : instances_[instance].active) {
             step.node = site.node;
-            if (!situation_.nodes[site.node].fenced && (verb == stop || site.promoted)) steps.push_back(step);
+            if (!state_.nodes[site.node].fenced && (verb == stop || site.promoted)) steps.push_back(step);
         }
         return steps;
     }
@@ -95,14 +94,14 @@ private:
                 after.insert(after.end(), frontier[before].begin(), frontier[before].end());
             std::ranges::sort(after);
             after.erase(std::unique(after.begin(), after.end()), after.end());
-            situation_.configuration.check_limit(0, held += after.size(), limits::graph_edges,
-                                                 "orderings between actions");
+            state_.configuration.check_limit(0, held += after.size(), limits::graph_edges,
+                                             "orderings between actions");
 
             std::vector<Step> steps;
             if (const auto other = plan.other_steps.find(vertex); other != plan.other_steps.end())
                 steps.push_back(other->second);
-            else if (const auto [item, verb] = task_at(vertex); item != none)
-                steps = steps_of(item, verb, agenda_.task(item, verb).motive);
+            else if (const auto [instance, verb] = task_at(vertex); instance != none)
+                steps = steps_of(instance, verb, agenda_.task(instance, verb).motive);
             for (Step& step : steps) {
                 step.after = after;
                 frontier[vertex].push_back(static_cast<int>(result_.steps.size()));
@@ -122,7 +121,7 @@ private:
             order.push_back(static_cast<int>(order.size()));
         }
         std::ranges::sort(order, {}, [&](int i) {
-            return std::tuple(steps[i].wave, steps[i].action, steps[i].item, steps[i].node, i);
+            return std::tuple(steps[i].wave, steps[i].action, steps[i].instance, steps[i].node, i);
         });
         std::vector<Step> sorted;
         for (const int old : order) {
@@ -134,28 +133,28 @@ private:
         steps = std::move(sorted);
     }
 
-    void record_outcome(int item) {
+    void record_outcome(int instance) {
         std::vector<Presence>& sites = result_.placement.emplace_back();
-        if (!items_[item].is(Resource::Kind::primitive)) return;
-        const auto happens = [&](Verb verb) { return agenda_.task(item, verb).happens(); };
-        const int node = assignment_[item].node;
-        sites = items_[item].active;
+        if (!instances_[instance].is(Resource::Kind::primitive)) return;
+        const auto happens = [&](Verb verb) { return agenda_.task(instance, verb).happens(); };
+        const int node = assignment_[instance].node;
+        sites = instances_[instance].active;
         if (happens(stop))
-            for (const Presence& left : agenda_.stop_sites(item))
+            for (const Presence& left : agenda_.stop_sites(instance))
                 std::erase_if(sites, [&](const Presence& site) { return site.node == left.node; });
-        std::erase_if(sites, [&](const Presence& site) { return situation_.nodes[site.node].fenced; });
+        std::erase_if(sites, [&](const Presence& site) { return state_.nodes[site.node].fenced; });
         if (happens(start) && sites.empty()) sites.push_back({node});
         for (Presence& site : sites)
             site.promoted = (site.promoted && !happens(demote)) || (happens(promote) && site.node == node);
 
         for (const Verb verb : {demote, stop, start, promote})
-            if (const Task& task = agenda_.task(item, verb); task.wanted && !task.possible)
-                for (Step& step : steps_of(item, verb, task.obstacle))
+            if (const Task& task = agenda_.task(instance, verb); task.wanted && !task.possible)
+                for (Step& step : steps_of(instance, verb, task.obstacle))
                     result_.blocked.push_back(std::move(step));
     }
 
-    const Situation& situation_;
-    const std::vector<Item>& items_;
+    const ClusterState& state_;
+    const std::vector<Instance>& instances_;
     const Assignment& assignment_;
     Agenda agenda_;
     Transition result_;
@@ -171,8 +170,8 @@ std::string_view name_of(Action action) {
     return names[static_cast<int>(action)];
 }
 
-Transition build_transition(const Situation& situation, const Assignment& assignment) {
-    return Builder(situation, assignment).run();
+Transition build_transition(const ClusterState& state, const Assignment& assignment) {
+    return Builder(state, assignment).run();
 }
 
 }  // namespace sharedroot::policy

@@ -18,7 +18,7 @@ struct Step {
     };
 
     Action action = Action::fence;
-    int item = none;
+    int instance = none;
     int node = none;
     std::vector<int> after;  ///< Earlier steps that must have succeeded.
     std::string reason;
@@ -28,12 +28,12 @@ struct Step {
 struct Transition {
     std::vector<Step> steps;                       ///< In an order in which they can be taken.
     std::vector<Step> blocked;                     ///< Called for, but not possible; `reason` says why not.
-    std::vector<std::vector<Presence>> placement;  ///< By item, once the steps are done.
+    std::vector<std::vector<Presence>> placement;  ///< By instance, once the steps are done.
     std::vector<std::string> warnings;
 };
 
 /// Phase 4: the steps from the situation to the assignment, as far as orders and fencing allow.
-Transition build_transition(const Situation& situation, const Assignment& assignment);
+Transition build_transition(const ClusterState& state, const Assignment& assignment);
 
 std::string_view name_of(Step::Action action);
 

@@ -17,10 +17,11 @@ std::vector<bool> relevant_tops(const Configuration& configuration, int resource
             const int top = configuration.top_of(other.resource);
             if (relevant[configuration.top_of(known.resource)] && !relevant[top]) relevant[top] = grew = true;
         };
-        for (const Colocation& tie : configuration.colocations) {
-            include(tie.dependant, tie.primary);
-            if (configuration.resources[configuration.top_of(tie.primary.resource)].kind != Kind::clone)
-                include(tie.primary, tie.dependant);
+        for (const Colocation& colocation : configuration.colocations) {
+            include(colocation.dependant, colocation.primary);
+            if (configuration.resources[configuration.top_of(colocation.primary.resource)].kind !=
+                Kind::clone)
+                include(colocation.primary, colocation.dependant);
         }
         for (const Order& order : configuration.orders)
             for (const Reference first : order.first) include(order.then, first);
@@ -51,8 +52,9 @@ std::shared_ptr<Configuration> excerpt(const Configuration& whole, int resource)
     };
     for (Location location : whole.locations)
         if (renumber(location.subject)) part->locations.push_back(std::move(location));
-    for (Colocation tie : whole.colocations)
-        if (renumber(tie.dependant) && renumber(tie.primary)) part->colocations.push_back(std::move(tie));
+    for (Colocation colocation : whole.colocations)
+        if (renumber(colocation.dependant) && renumber(colocation.primary))
+            part->colocations.push_back(std::move(colocation));
     for (Order order : whole.orders)
         if (renumber(order.then) && std::ranges::all_of(order.first, renumber))
             part->orders.push_back(std::move(order));

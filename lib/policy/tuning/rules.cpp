@@ -92,18 +92,18 @@ private:
 /// In an opt-in cluster the new rules would open nodes to the resource, and the old ones are to go.
 void keep_opted_nodes(RuleWriter& write, const Cluster& cluster, int resource,
                       std::vector<Element>& locations) {
-    const Situation situation = unpack(cluster, {.explain = true});
-    const Item& first =
-        situation.items[situation.items_of[primitives_of(situation.configuration, resource).front()].front()];
+    const ClusterState state = unpack(cluster, {.explain = true});
+    const Instance& first =
+        state.instances[state.instances_of[primitives_of(state.configuration, resource).front()].front()];
     std::vector<Element> allowed, closed;
-    for (int node = 0; node < situation.node_count(); ++node) {
+    for (int node = 0; node < state.node_count(); ++node) {
         const auto closes = [](const Term& term) { return term.cause.reason == Reason::not_listed; };
         const auto old_ban = [&](const Location& location) {
-            return location.id == situation.configuration.resources[resource].id + "-tuned-closed" &&
-                   location.condition.holds(cluster.nodes[node].attributes, situation.dialect);
+            return location.id == state.configuration.resources[resource].id + "-tuned-closed" &&
+                   location.condition.holds(cluster.nodes[node].attributes, state.dialect);
         };
         const bool is_closed = std::ranges::any_of(first.scores.terms(node), closes) ||
-                               std::ranges::any_of(situation.configuration.locations, old_ban);
+                               std::ranges::any_of(state.configuration.locations, old_ban);
         (is_closed ? closed : allowed).push_back(write.expression("#uname", "eq", cluster.nodes[node].name));
     }
     if (!allowed.empty()) locations.push_back(write.location("allowed", 0, write.combine("or", allowed)));

@@ -28,64 +28,64 @@ std::string_view trouble_with(const Node& node, bool startup_fencing) {
 
 }  // namespace
 
-void distrust(Situation& situation, int node, std::string_view why) {
-    NodeState& state = situation.nodes[node];
-    if (!state.unclean) state.trouble = why;
-    state.unclean = true;
+void distrust(ClusterState& state, int node, std::string_view why) {
+    NodeState& node_state = state.nodes[node];
+    if (!node_state.unclean) node_state.trouble = why;
+    node_state.unclean = true;
 }
 
-void assess_nodes(Situation& situation) {
-    const Options& options = situation.options;
-    situation.nodes.resize(situation.cluster.nodes.size());
-    for (int index = 0; index < situation.node_count(); ++index) {
-        const Node& node = situation.cluster.nodes[index];
-        NodeState& state = situation.nodes[index];
-        state.standby = is_set(node, "standby");
-        state.maintenance = is_set(node, "maintenance");
-        state.leaving = node.shutting_down;
+void assess_nodes(ClusterState& state) {
+    const Options& options = state.options;
+    state.nodes.resize(state.cluster.nodes.size());
+    for (int index = 0; index < state.node_count(); ++index) {
+        const Node& node = state.cluster.nodes[index];
+        NodeState& node_state = state.nodes[index];
+        node_state.standby = is_set(node, "standby");
+        node_state.maintenance = is_set(node, "maintenance");
+        node_state.leaving = node.shutting_down;
         if (node.votes_only) continue;
         if (!options.fencing) {
-            state.online = node.member && node.controller_up && node.join == Join::member;
+            node_state.online = node.member && node.controller_up && node.join == Join::member;
             if (node.expected_up && !node.member && !node.shutting_down)
-                situation.warnings.push_back(situation.configuration.at(
+                state.warnings.push_back(state.configuration.at(
                     node.line,
                     formatted("{} was lost and fencing is off: nothing has stopped what it was running",
                               node.name)));
             continue;
         }
-        state.online = node.shutting_down ? node.controller_up : node.member;
-        state.joining =
-            state.online && !node.shutting_down &&
-            (node.join != Join::member || (!node.expected_up && situation.dialect.unexpected_nodes_wait));
+        node_state.online = node.shutting_down ? node.controller_up : node.member;
+        node_state.joining =
+            node_state.online && !node.shutting_down &&
+            (node.join != Join::member || (!node.expected_up && state.dialect.unexpected_nodes_wait));
         if (const auto trouble = trouble_with(node, options.startup_fencing); !trouble.empty())
-            distrust(situation, index, trouble);
-        if (situation.quorum_policy() == NoQuorum::suicide && situation.cluster.had_quorum && node.seen)
-            distrust(situation, index, "quorum was lost");
+            distrust(state, index, trouble);
+        if (state.quorum_policy() == NoQuorum::suicide && state.cluster.had_quorum && node.seen)
+            distrust(state, index, "quorum was lost");
     }
 }
 
-void decide_fencing(Situation& situation) {
-    const Options& options = situation.options;
+void decide_fencing(ClusterState& state) {
+    const Options& options = state.options;
     if (!options.fencing) return;
-    const bool equipped = !situation.dialect.fencing_needs_device || options.watchdog_fences ||
-                          std::ranges::any_of(situation.configuration.resources, &Resource::fence_device);
+    const bool equipped = !state.dialect.fencing_needs_device || options.watchdog_fences ||
+                          std::ranges::any_of(state.configuration.resources, &Resource::fence_device);
     if (!equipped) {
-        situation.warnings.push_back(situation.configuration.at(
-            0, "fencing is on but there is no fence device, so nothing is managed"));
-        for (Item& item : situation.items) item.managed = false;
+        state.warnings.push_back(
+            state.configuration.at(0, "fencing is on but there is no fence device, so nothing is managed"));
+        for (Instance& instance : state.instances) instance.managed = false;
     }
-    const bool authorised = situation.quorum_policy() == NoQuorum::ignore ||
-                            (options.no_quorum == NoQuorum::suicide && situation.cluster.had_quorum);
-    const bool worthwhile = (!situation.dialect.fencing_needs_device && !options.maintenance.value) ||
-                            std::ranges::any_of(situation.items, &Item::managed);
-    for (int index = 0; index < situation.node_count(); ++index) {
-        NodeState& state = situation.nodes[index];
-        state.fenced = state.unclean && worthwhile && (authorised || state.online);
-        if (state.unclean && !state.fenced)
-            situation.warnings.push_back(situation.configuration.at(
-                situation.cluster.nodes[index].line,
-                formatted("{} needs fencing, but {}", situation.cluster.nodes[index].name,
-                          worthwhile ? "there is no quorum" : "nothing is managed")));
+    const bool authorised = state.quorum_policy() == NoQuorum::ignore ||
+                            (options.no_quorum == NoQuorum::suicide && state.cluster.had_quorum);
+    const bool worthwhile = (!state.dialect.fencing_needs_device && !options.maintenance.value) ||
+                            std::ranges::any_of(state.instances, &Instance::managed);
+    for (int index = 0; index < state.node_count(); ++index) {
+        NodeState& node_state = state.nodes[index];
+        node_state.fenced = node_state.unclean && worthwhile && (authorised || node_state.online);
+        if (node_state.unclean && !node_state.fenced)
+            state.warnings.push_back(
+                state.configuration.at(state.cluster.nodes[index].line,
+                                       formatted("{} needs fencing, but {}", state.cluster.nodes[index].name,
+                                                 worthwhile ? "there is no quorum" : "nothing is managed")));
     }
 }
 

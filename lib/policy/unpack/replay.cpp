@@ -11,8 +11,8 @@ bool is_probe(const Operation& entry) {
 
 class Replay {
 public:
-    Replay(const Situation& situation, const Resource& resource, const FailCount* count)
-        : situation_(situation), resource_(resource), count_(count) {}
+    Replay(const ClusterState& state, const Resource& resource, const FailCount* count)
+        : state_(state), resource_(resource), count_(count) {}
 
     void apply(Operation entry) {
         if (entry.status == Status::cancelled) return;
@@ -24,7 +24,7 @@ public:
 
         if (went_well(entry)) return succeed(entry, entry.code);
         if (has_expired(entry)) return;
-        if (situation_.dialect.masks_probe_errors && is_probe(entry) &&
+        if (state_.dialect.masks_probe_errors && is_probe(entry) &&
             (entry.code == result::not_installed || entry.code == result::bad_parameters)) {
             outcome.ban_here = Cause{Reason::failed_operation, entry.line};
             return succeed(entry, result::not_running);
@@ -57,7 +57,7 @@ private:
 
     bool has_expired(const Operation& entry) const {
         const Time timeout = resource_.failure_timeout;
-        if (timeout == 0 || entry.when == 0 || situation_.cluster.now < entry.when + timeout) return false;
+        if (timeout == 0 || entry.when == 0 || state_.cluster.now < entry.when + timeout) return false;
         if (policy_for(entry) == OnFail::block) return false;
         return !count_ || count_->count == 0 || count_->expired;
     }
@@ -70,7 +70,7 @@ private:
             if (!chosen || (chosen->interval != entry.interval && policy.interval == entry.interval))
                 chosen = &policy;
         }
-        const bool fencing = situation_.options.fencing;
+        const bool fencing = state_.options.fencing;
         if (chosen) {
             const bool can_demote =
                 entry.verb == Verb::promote || (entry.verb == Verb::monitor && entry.interval > 0);
@@ -115,7 +115,7 @@ private:
     }
 
     void fail(const Operation& entry, OnFail policy) {
-        const Dialect& dialect = situation_.dialect;
+        const Dialect& dialect = state_.dialect;
         const Cause cause{Reason::failed_operation, entry.line};
         outcome.failed = outcome.active = true;
         outcome.failure_line = entry.line;
@@ -137,7 +137,7 @@ private:
         const bool hard =
             !soft && entry.code >= result::bad_parameters && entry.code <= result::not_installed;
         const bool fatal_start = entry.verb == Verb::start && dialect.failed_start_bans &&
-                                 situation_.options.start_failure_is_fatal.value;
+                                 state_.options.start_failure_is_fatal.value;
         if (hard || entry.status == Status::unsupported || entry.verb == Verb::stop) outcome.ban_here = cause;
         if (fatal_start) outcome.ban_here = Cause{Reason::fatal_start, entry.line};
         if (policy == OnFail::stop || entry.code == result::not_configured ||
@@ -145,7 +145,7 @@ private:
             outcome.ban_everywhere = cause;
     }
 
-    const Situation& situation_;
+    const ClusterState& state_;
     const Resource& resource_;
     const FailCount* count_;
     std::int64_t failed_monitor_ = none;  ///< Its interval.
@@ -153,10 +153,10 @@ private:
 
 }  // namespace
 
-Outcome replay(const Situation& situation, std::span<const Operation> entries, const FailCount* count) {
-    Replay state(situation, situation.configuration.resources[entries.front().subject.resource], count);
-    for (const Operation& entry : entries) state.apply(entry);
-    return state.outcome;
+Outcome replay(const ClusterState& state, std::span<const Operation> entries, const FailCount* count) {
+    Replay replayed(state, state.configuration.resources[entries.front().subject.resource], count);
+    for (const Operation& entry : entries) replayed.apply(entry);
+    return replayed.outcome;
 }
 
 }  // namespace sharedroot::policy

@@ -15,6 +15,6 @@ struct Outcome {
 };
 
 /// `entries` are one subject's, oldest first. `count` is null if it has no fail count on that node.
-Outcome replay(const Situation& situation, std::span<const Operation> entries, const FailCount* count);
+Outcome replay(const ClusterState& state, std::span<const Operation> entries, const FailCount* count);
 
 }  // namespace sharedroot::policy

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "policy/unpack/situation.h"
+#include "policy/unpack/cluster_state.h"
 
 /// The steps of unpack(), in the order in which it takes them.
 namespace sharedroot::policy {
@@ -16,30 +16,30 @@ struct FailCount {
 /// By node, then by resource and instance; the instance is none unless the clone is unique.
 using FailCounts = std::vector<std::map<std::pair<int, int>, FailCount>>;
 
-/// A node, or all of them if none, that the history rules out for an item.
+/// A node, or all of them if none, that the history rules out for an instance.
 struct Ban {
-    int item, node;
+    int instance, node;
     Cause cause;
 };
 
-void assess_nodes(Situation& situation);
-void expand_items(Situation& situation);
-FailCounts read_fail_counts(const Situation& situation);
-std::vector<Ban> replay_history(Situation& situation, const FailCounts& counts);
-void decide_fencing(Situation& situation);
-void score_items(Situation& situation, const FailCounts& counts, const std::vector<Ban>& bans);
-void relate_items(Situation& situation);
+void assess_nodes(ClusterState& state);
+void expand_instances(ClusterState& state);
+FailCounts read_fail_counts(const ClusterState& state);
+std::vector<Ban> replay_history(ClusterState& state, const FailCounts& counts);
+void decide_fencing(ClusterState& state);
+void score_instances(ClusterState& state, const FailCounts& counts, const std::vector<Ban>& bans);
+void relate_instances(ClusterState& state);
 
 /// Marks a node as one that must be fenced.
-void distrust(Situation& situation, int node, std::string_view why);
+void distrust(ClusterState& state, int node, std::string_view why);
 
-/// Adds one instance to a clone and returns its item.
-int add_instance(Situation& situation, int clone, int instance);
+/// Adds one instance to a clone and returns its instance.
+int add_replica(ClusterState& state, int clone, int replica);
 
-/// The item that a constraint names; none for an instance that does not exist.
-int item_named(const Situation& situation, Reference reference);
+/// The instance that a constraint names; none for an instance that does not exist.
+int instance_named(const ClusterState& state, Reference reference);
 
 /// The key of FailCounts.
-std::pair<int, int> count_key(const Situation& situation, Reference reference);
+std::pair<int, int> count_key(const ClusterState& state, Reference reference);
 
 }  // namespace sharedroot::policy

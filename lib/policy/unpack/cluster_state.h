@@ -26,11 +26,11 @@ struct Presence {
     bool promoted = false;
 };
 
-/// A primitive, group or clone; what is inside a clone has one item for each instance.
-struct Item {
+/// A primitive, group or clone; what is inside a clone has one instance for each instance.
+struct Instance {
     const Resource* resource = nullptr;
     int resource_index = none;
-    int instance = none;
+    int number = none;
     int parent = none;
     std::vector<int> children;
     std::vector<int> primitives;  ///< Itself, or all that are below it.
@@ -50,10 +50,12 @@ struct Item {
     std::vector<std::pair<int, Score>> failure_counts;  ///< Node and count.
     Score priority = 0;
 
-    Scores scores;  ///< Its own: nothing from the resources tied to it.
-    Scores wishes;  ///< If it is ordered to stop, its scores before that; they still weigh on its primaries.
+    Scores scores;             ///< Its own: nothing from the resources tied to it.
+    Scores scores_if_enabled;  ///< If it is ordered to stop, its scores before that; they still weigh on its
+                               ///< primaries.
     std::vector<std::pair<const Location*, std::vector<Score>>> promotion_locations;
-    std::vector<int> leads, followers;  ///< Ties in which it is the dependant, and the primary.
+    std::vector<int> with_primaries,
+        with_dependants;  ///< Ties in which it is the dependant, and the primary.
 
     bool is(Resource::Kind kind) const { return resource->kind == kind; }
     bool active_on(int node) const { return std::ranges::count(active, node, &Presence::node) > 0; }
@@ -61,25 +63,25 @@ struct Item {
     int home() const { return active.empty() ? none : active.front().node; }
 };
 
-/// A colocation between items.
-struct Tie {
+/// A colocation between instances.
+struct InstanceColocation {
     int dependant = none, primary = none;
     Score score = infinity;
     Role dependant_role = Role::any, primary_role = Role::any;
-    int sites = 0;  ///< Index in Situation::sites.
+    int sites = 0;  ///< Index in ClusterState::sites.
     bool influence = true, mutual = false;
     int line = 0;
 };
 
-/// An order between items.
-struct Link {
+/// An order between instances.
+struct InstanceOrder {
     std::vector<int> first;
     int then = none;
     const Order* order = nullptr;
 };
 
 /// The result of phase 1: the cluster as it stands. It points into the Cluster, which must outlive it.
-struct Situation {
+struct ClusterState {
     const Cluster& cluster;
     const Configuration& configuration;
     const Dialect& dialect;
@@ -87,11 +89,11 @@ struct Situation {
     Mode mode;
 
     std::vector<NodeState> nodes{};
-    std::vector<Item> items{};
-    std::vector<int> tops{};                   ///< Items without a parent, in file order.
-    std::vector<std::vector<int>> items_of{};  ///< By resource.
-    std::vector<Tie> ties{};
-    std::vector<Link> links{};
+    std::vector<Instance> instances{};
+    std::vector<int> tops{};                       ///< Items without a parent, in file order.
+    std::vector<std::vector<int>> instances_of{};  ///< By resource.
+    std::vector<InstanceColocation> colocations{};
+    std::vector<InstanceOrder> orders{};
     std::vector<std::unique_ptr<Order>> group_orders{};
 
     /// For each colocation attribute, the first node that shares each node's value. Entry 0 is by name.
@@ -99,21 +101,22 @@ struct Situation {
     std::vector<std::string> warnings{};
 
     int node_count() const { return static_cast<int>(nodes.size()); }
-    int top_of(int item) const;
+    int top_of(int instance) const;
 
-    /// The clone that holds the item, or none.
-    int clone_of(int item) const;
-    bool anonymous(int item) const;
-    bool promotable(int item) const;
+    /// The clone that holds the instance, or none.
+    int clone_of(int instance) const;
+    bool anonymous(int instance) const;
+    bool promotable(int instance) const;
 
     /// The policy in force: `ignore` while there is quorum.
     NoQuorum quorum_policy() const { return cluster.quorum ? NoQuorum::ignore : options.no_quorum; }
 
     /// "db", or "db:1" for an instance of a unique clone.
-    std::string name_of(int item) const;
+    std::string name_of(int instance) const;
 };
 
-/// Phase 1: node states, instances, history, each item's own scores, and the constraints between items.
-Situation unpack(const Cluster& cluster, Mode mode);
+/// Phase 1: node states, instances, history, each instance's own scores, and the constraints between
+/// instances.
+ClusterState unpack(const Cluster& cluster, Mode mode);
 
 }  // namespace sharedroot::policy
