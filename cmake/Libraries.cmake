@@ -1,4 +1,4 @@
-# Defines deps::xml, deps::pcre2, deps::sgutils and deps::options, and sharedroot_program().
+# Defines deps::xml, deps::archive, deps::pcre2, deps::sgutils and deps::options, and sharedroot_program().
 
 find_package(Threads REQUIRED)
 find_package(LibXml2 REQUIRED)
@@ -7,7 +7,7 @@ find_package(fmt 8 REQUIRED)
 find_package(nlohmann_json 3.6 REQUIRED)
 
 if(SHAREDROOT_STATIC)
-  foreach(name xml2 z lzma pcre2-8 sgutils2 boost_program_options c)
+  foreach(name xml2 z lzma bz2 archive pcre2-8 sgutils2 boost_program_options c)
     find_library(ARCHIVE_${name} lib${name}.a)
     if(NOT ARCHIVE_${name})
       message(STATUS "No lib${name}.a: linking the programs dynamically")
@@ -27,6 +27,7 @@ function(sharedroot_dependency alias name)
 endfunction()
 
 sharedroot_dependency(xml xml2)
+sharedroot_dependency(archive archive)
 sharedroot_dependency(pcre2 pcre2-8)
 sharedroot_dependency(sgutils sgutils2)
 sharedroot_dependency(options boost_program_options)
@@ -34,6 +35,7 @@ target_include_directories(deps::xml INTERFACE ${LIBXML2_INCLUDE_DIRS})
 target_link_libraries(deps::options INTERFACE Boost::boost)
 if(SHAREDROOT_STATIC)
   target_link_libraries(deps::xml INTERFACE ${ARCHIVE_z} ${ARCHIVE_lzma})
+  target_link_libraries(deps::archive INTERFACE ${ARCHIVE_z} ${ARCHIVE_lzma} ${ARCHIVE_bz2})
 endif()
 
 # A shipped program. Static ones start faster and need nothing from a frozen root.

@@ -19,6 +19,11 @@
       <primitive id="my_rsc" class="ocf" provider="heartbeat" type="Dummy">
         <operations><op id="my_rsc-monitor" name="monitor" interval="10s" timeout="20s"/></operations>
       </primitive>
+      <clone id="fencing-set" globally_unique="false">
+        <primitive id="fencer" class="stonith" type="external/ipmi">
+          <operations><op id="fencer-monitor" name="monitor" interval="60s" timeout="20s"/></operations>
+        </primitive>
+      </clone>
     </resources>
     <constraints>
       <rsc_location id="on-nodeA" rsc="my_rsc">
@@ -40,6 +45,9 @@
           <lrm_resource id="my_rsc" class="ocf" provider="heartbeat" type="Dummy">
             <lrm_rsc_op id="my_rsc_start_0" operation="start" interval="0" call_id="2" rc_code="0" op_status="0"/>
           </lrm_resource>
+          <lrm_resource id="fencer" class="stonith" type="external/ipmi">
+            <lrm_rsc_op id="fencer_start_0" operation="start" interval="0" call_id="9" rc_code="0" op_status="0"/>
+          </lrm_resource>
         </lrm_resources>
       </lrm>
     </node_state>
@@ -48,6 +56,9 @@
         <lrm_resources>
           <lrm_resource id="my_rsc" class="ocf" provider="heartbeat" type="Dummy">
             <lrm_rsc_op id="my_rsc_monitor_0" operation="monitor" interval="0" call_id="1" rc_code="7" op_status="0"/>
+          </lrm_resource>
+          <lrm_resource id="fencer" class="stonith" type="external/ipmi">
+            <lrm_rsc_op id="fencer_start_0" operation="start" interval="0" call_id="9" rc_code="0" op_status="0"/>
           </lrm_resource>
         </lrm_resources>
       </lrm>

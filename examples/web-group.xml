@@ -25,6 +25,11 @@
           <operations><op id="server-monitor" name="monitor" interval="10s" timeout="20s"/></operations>
         </primitive>
       </group>
+      <clone id="fencing-set" globally_unique="false">
+        <primitive id="fencer" class="stonith" type="external/ipmi">
+          <operations><op id="fencer-monitor" name="monitor" interval="60s" timeout="20s"/></operations>
+        </primitive>
+      </clone>
     </resources>
     <constraints/>
   </configuration>
@@ -48,6 +53,9 @@
           <lrm_resource id="server" class="ocf" provider="heartbeat" type="apache">
             <lrm_rsc_op id="server_start_0" operation="start" interval="0" call_id="2" rc_code="0" op_status="0"/>
           </lrm_resource>
+          <lrm_resource id="fencer" class="stonith" type="external/ipmi">
+            <lrm_rsc_op id="fencer_start_0" operation="start" interval="0" call_id="9" rc_code="0" op_status="0"/>
+          </lrm_resource>
         </lrm_resources>
       </lrm>
     </node_state>
@@ -69,6 +77,9 @@
           </lrm_resource>
           <lrm_resource id="server" class="ocf" provider="heartbeat" type="apache">
             <lrm_rsc_op id="server_monitor_0" operation="monitor" interval="0" call_id="1" rc_code="7" op_status="0"/>
+          </lrm_resource>
+          <lrm_resource id="fencer" class="stonith" type="external/ipmi">
+            <lrm_rsc_op id="fencer_start_0" operation="start" interval="0" call_id="9" rc_code="0" op_status="0"/>
           </lrm_resource>
         </lrm_resources>
       </lrm>

@@ -42,10 +42,13 @@ std::string query_line(const FailCounter& counter, bool quiet) {
 }
 
 void change(const Request& request, std::optional<Score> count, bool quiet) {
-    if (!request.what_ifs().empty()) fail("a what-if is never written to a file; use it with --query");
+    if (!request.what_ifs().empty() || request.line.has("option"))
+        fail("a what-if is never written to a file; use it with --query");
     if (request.file() == "-") fail("failcount changes a file in place, so it cannot take standard input");
     const SavedFile file(request.file());
     const std::string before = file.read();
+    if (before != request.read_bytes())
+        fail("{}: failcount changes only a plain file, so unpack this one first", request.file());
     const Cluster cluster = request.read(before);
     const FailCounter counter = counter_for(request, cluster);
     if (const std::string after = counter.written_into(before, count); after != before) file.replace(after);

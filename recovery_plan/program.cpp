@@ -18,14 +18,23 @@ struct Command {
 std::vector<Flag> common_flags() {
     return {
         {"lose", 0, "NODE", "what if this node dropped out?"},
+        {"join", 0, "NODE", "what if this node came back, or out of standby?"},
         {"standby", 0, "NODE", "what if this node were on standby?"},
         {"fail", 0, "RESOURCE@NODE[:TIMES]", "what if this resource failed there?"},
+        {"fail-start", 0, "RESOURCE@NODE", "what if its start failed there?"},
+        {"fail-stop", 0, "RESOURCE@NODE", "what if its stop failed there?"},
         {"attr", 0, "NODE:NAME=VALUE", "what if this node had this attribute?"},
+        {"option", 0, "NAME=VALUE", "what if a CIB had this cluster option or resource default?"},
+        {"grant", 0, "TICKET", "what if this site held the ticket?"},
+        {"revoke", 0, "TICKET", "what if it lost the ticket?"},
+        {"quorum", 0, "yes|no", "what if it had quorum, or not, whatever the votes?"},
+        {"corosync-conf", 0, "FILE", "count the votes of a CIB's nodes from this file"},
         {"format", 0, "FORMAT",
          "text (the default) or json; for plan also dot or commands, for tune also cib"},
         {"status", 0, "FILE", "the output of clustat -x, for a cluster.conf"},
         {"now", 0, "ISO-DATE", "the time for date rules and failure timeouts"},
         {"native", 0, "", "predict what the input's own resource manager would do"},
+        {"best", 0, "", "use our own search; the default except for rehearse, diff and history"},
         {"help", 'h', "", "show this help"},
         {"version", 'V', "", "show the version"},
     };
@@ -34,7 +43,8 @@ std::vector<Flag> common_flags() {
 std::vector<Flag> plan_flags() {
     std::vector<Flag> flags{{"check-storage", 0, "", "read the LUNs to see which nodes are fenced"},
                             {"devices", 0, "LIST", "read these LUNs, not the configured ones"}};
-    for (Flag& flag : cli::location_flags()) flags.push_back(std::move(flag));
+    for (Flag& flag : cli::location_flags())
+        if (flag.name != "corosync-conf") flags.push_back(std::move(flag));
     return flags;
 }
 
@@ -60,6 +70,9 @@ std::vector<Flag> failcount_flags() {
 
 std::vector<Command> list_commands() {
     const std::vector<std::string_view> usual{"text", "json"};
+    const std::vector<Flag> rehearsal_flags{
+        {"depth", 0, "1|2", "with 2, lose each pair of nodes too"},
+        {"only", 0, "nodes|resources", "leave out the other kind of failure"}};
     return {
         {"plan",
          "FILE",
@@ -68,13 +81,12 @@ std::vector<Command> list_commands() {
          {"text", "json", "dot", "commands"},
          plan_flags()},
         {"explain", "FILE RESOURCE", "why here, why stopped, and what would run it?", run_explain, usual},
-        {"rehearse",
-         "FILE",
-         "what does each node loss and resource failure move or strand?",
-         run_rehearse,
-         usual,
-         {{"depth", 0, "1|2", "with 2, lose each pair of nodes too"},
-          {"only", 0, "nodes|resources", "leave out the other kind of failure"}}},
+        {"rehearse", "FILE", "what does each node loss and resource failure move or strand?", run_rehearse,
+         usual, rehearsal_flags},
+        {"diff", "OLD NEW", "what will this change restart, and which failover does it break?", run_diff,
+         usual, rehearsal_flags},
+        {"history", "FOLDER [RESOURCE]", "from the scheduler's saved inputs: what moved, when, and why?",
+         run_history, usual},
         {"failures", "FILE RESOURCE", "after how many failures does it move, and stop for good?",
          run_failures, usual},
         {"tune",
@@ -95,10 +107,11 @@ std::string help(const std::vector<Command>& commands) {
     std::string text =
         "Usage: recovery_plan COMMAND FILE [OPTION]...\n"
         "Works out where a cluster's resources go, and why. Only failcount changes anything.\n"
-        "FILE is a Heartbeat 2 CIB, a Pacemaker CIB or a cluster.conf; - is standard input.\n\n";
+        "FILE is a Heartbeat 2 CIB, a Pacemaker CIB or a cluster.conf, plain or compressed, or a cluster\n"
+        "report's folder or tarball; - is standard input.\n\n";
     for (const Command& command : commands)
         text +=
-            formatted("  {:<24}{}\n", formatted("{} {}", command.name, command.operands), command.summary);
+            formatted("  {:<27}{}\n", formatted("{} {}", command.name, command.operands), command.summary);
     text += "\n" + describe_flags(common_flags());
     for (const Command& command : commands)
         if (const std::string flags = describe_flags(command.flags); !command.flags.empty())
@@ -107,7 +120,9 @@ std::string help(const std::vector<Command>& commands) {
 }
 
 void check_usage(const Command& command, const Request& request) {
-    if (request.line.words.size() != 1 + split(command.operands).size())
+    const std::size_t given = request.line.words.size() - 1, most = split(command.operands).size();
+    if (request.line.has("native") && request.line.has("best")) fail("give only one of --native and --best");
+    if (given > most || given + command.operands.ends_with(']') < most)
         fail("usage: recovery_plan {} {} [OPTION]...; see --help", command.name, command.operands);
     if (std::ranges::count(command.formats, request.format()) == 0)
         fail("--format is '{}'; {} takes {}", request.format(), command.name, joined(command.formats));
@@ -141,7 +156,8 @@ int run(const cli::Invocation& invocation, cli::Machine& machine) {
         const std::vector<Command> commands = list_commands();
         std::vector<Flag> flags = common_flags();
         for (const Command& command : commands)
-            flags.insert(flags.end(), command.flags.begin(), command.flags.end());
+            for (const Flag& flag : command.flags)
+                if (std::ranges::count(flags, flag.name, &Flag::name) == 0) flags.push_back(flag);
         line = parse_command_line(invocation.arguments, flags);
         return dispatch(request, commands);
     } catch (const std::exception& error) {

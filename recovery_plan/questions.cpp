@@ -1,10 +1,13 @@
 #include <unistd.h>
 
+#include <utility>
+
 #include "policy/questions/names.h"
 #include "policy/reports/answers.h"
 #include "policy/reports/reports.h"
 #include "request.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace sharedroot::policy::program {
 namespace {
@@ -26,6 +29,21 @@ void show_progress(cli::Machine& machine, std::size_t done, std::size_t total) {
         machine.err(formatted("\rRehearsing: {} of {}", done, total));
 }
 
+RehearsalOptions rehearsal_options(const Request& request) {
+    const std::string only = request.value("only");
+    if (request.line.has("only") && only != "nodes" && only != "resources")
+        fail("--only is '{}'; expected nodes or resources", only);
+    RehearsalOptions options{.quorum = parse_boolean(request.value("quorum")),
+                             .pairs = request.number("depth", 1, 1, 2) == 2,
+                             .losses = only != "resources",
+                             .failures = only != "nodes"};
+    if (isatty(STDERR_FILENO) != 0)
+        options.progress = [&](std::size_t done, std::size_t total) {
+            show_progress(request.machine, done, total);
+        };
+    return options;
+}
+
 }  // namespace
 
 int run_plan(const Request& request) {
@@ -34,14 +52,19 @@ int run_plan(const Request& request) {
         request.line.has("check-storage") ? check_storage(request, cluster) : StorageFindings();
     const std::vector<std::string> surprises = credit_fences(cluster, storage);
     Plan plan = make_plan(cluster, request.mode());
+    const Shortfall shortfall = native_shortfall(plan);
     if (!storage.empty()) hold_back(plan, storage);
     plan.transition.warnings.insert(plan.transition.warnings.end(), surprises.begin(), surprises.end());
     request.warn(plan.warnings());
     const std::string format = request.format();
+    if (format != "text" && !shortfall.losses.empty()) {
+        for (const Shortfall::Loss& loss : shortfall.losses) request.warn({loss.text});
+        request.warn({advice_for(shortfall)});
+    }
     request.machine.out(format == "dot"        ? plan_as_dot(plan)
                         : format == "commands" ? plan_as_commands(plan)
-                        : format == "json"     ? plan_as_json(plan, storage)
-                                               : plan_as_text(plan, storage));
+                        : format == "json"     ? plan_as_json(plan, storage, shortfall)
+                                               : plan_as_text(plan, storage, shortfall));
     return 0;
 }
 
@@ -55,21 +78,43 @@ int run_explain(const Request& request) {
 }
 
 int run_rehearse(const Request& request) {
-    const std::string only = request.value("only");
-    if (request.line.has("only") && only != "nodes" && only != "resources")
-        fail("--only is '{}'; expected nodes or resources", only);
-    RehearsalOptions options{.pairs = request.number("depth", 1, 1, 2) == 2,
-                             .losses = only != "resources",
-                             .failures = only != "nodes"};
-    if (isatty(STDERR_FILENO) != 0)
-        options.progress = [&](std::size_t done, std::size_t total) {
-            show_progress(request.machine, done, total);
-        };
+    const RehearsalOptions options = rehearsal_options(request);
     const Cluster cluster = request.read();
     request.warn(make_plan(cluster, {.native = true}).warnings());
-    const Rehearsal rehearsal = rehearse(cluster, request.mode(), options);
+    const Rehearsal rehearsal = rehearse(cluster, request.real_mode(), options);
     print(request, cluster, rehearsal);
-    return rehearsal.strands_anything() ? 1 : 0;
+    return rehearsal.passes() ? 0 : 1;
+}
+
+int run_diff(const Request& request) {
+    const RehearsalOptions options = rehearsal_options(request);
+    const std::string& new_file = request.line.words.at(2);
+    if (new_file == "-" && request.file() == "-") fail("only one of OLD and NEW can be standard input");
+    // --option is part of the change. The other what-ifs are about the cluster that it meets.
+    ReadOptions reading = request.read_options();
+    const Attributes overrides = std::exchange(reading.overrides, {});
+    Cluster old = read_cluster(request.file(), reading);
+    suppose(old, request.what_ifs());
+    const Cluster changed = read_cluster(new_file, {.now = old.now,
+                                                    .corosync_file = reading.corosync_file,
+                                                    .overrides = overrides,
+                                                    .status_needed = false});
+    request.warn(old.configuration->warnings);
+    if (new_file != request.file()) request.warn(changed.configuration->warnings);
+    const Comparison comparison = compare(old, changed, request.real_mode(), options);
+    print(request, comparison);
+    return comparison.broken.empty() ? 0 : 1;
+}
+
+int run_history(const Request& request) {
+    const auto& words = request.line.words;
+    HistoryOptions options{words.size() > 2 ? words[2] : "", request.real_mode(), request.read_options(),
+                           [&](Cluster& cluster) { suppose(cluster, request.what_ifs()); }};
+    options.reading.literal_status = true;
+    const History history = read_history(request.file(), options);
+    request.warn(history.warnings);
+    print(request, history);
+    return 0;
 }
 
 int run_failures(const Request& request) {
@@ -96,7 +141,7 @@ int run_tune(const Request& request) {
 
     request.warn(configuration.warnings);
     for (const int member : primitives_of(configuration, goal.resource))
-        if (const Resource& resource = configuration.resources[member]; resource.monitor_intervals.empty())
+        if (const Resource& resource = configuration.resources[member]; !resource.monitor(false))
             request.warn({configuration.at(
                 resource.line, resource.id + " has no recurring monitor, so its failures go unnoticed")});
     if (std::ranges::none_of(cluster.nodes,

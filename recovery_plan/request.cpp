@@ -1,33 +1,17 @@
 #include "request.h"
 
-#include <unistd.h>
+#include "policy/readers/files.h"
 
-#include "policy/model/limits.h"
-#include "policy/readers/read.h"
 #include "support/error.h"
-#include "support/file.h"
+
 #include "support/text.h"
 
 namespace sharedroot::policy::program {
 namespace {
 
-ReadOptions read_options(const Request& request) {
-    ReadOptions options{.status_file = request.value("status")};
-    if (request.line.has("now")) {
-        options.now = parse_time(request.value("now"));
-        if (!options.now)
-            fail("--now is '{}'; expected a date such as 2024-05-01T09:30:00Z", request.value("now"));
-    }
-    return options;
-}
-
 Cluster supposing(Cluster cluster, const WhatIfs& what_ifs) {
     suppose(cluster, what_ifs);
     return cluster;
-}
-
-std::string name_of_input(const std::string& file) {
-    return file == "-" ? "<stdin>" : file;
 }
 
 }  // namespace
@@ -43,27 +27,41 @@ int Request::number(std::string_view flag, int fallback, int least, int most) co
     return *parsed;
 }
 
+ReadOptions Request::read_options() const {
+    // A script is never written from nodes that merely have not been seen.
+    ReadOptions options{
+        .status_file = value("status"),
+        .corosync_file = value("corosync-conf"),
+        .literal_status = line.has("native") && line.words.front() == "plan" && format() != "commands"};
+    if (line.has("now")) {
+        options.now = parse_time(value("now"));
+        if (!options.now) fail("--now is '{}'; expected a date such as 2024-05-01T09:30:00Z", value("now"));
+    }
+    for (const auto& [flag, text] : line.flags) {
+        if (flag != "option") continue;
+        const std::size_t equals = text.find('=');
+        if (equals == std::string::npos) fail("--option {}: expected NAME=VALUE", text);
+        options.overrides[text.substr(0, equals)] = text.substr(equals + 1);
+    }
+    return options;
+}
+
 WhatIfs Request::what_ifs() const {
-    const auto all = [&](std::string_view name) {
-        std::vector<std::string> values;
-        for (const auto& [flag, text] : line.flags)
-            if (flag == name) values.push_back(text);
-        return values;
-    };
-    return {all("lose"), all("standby"), all("attr"), all("fail")};
+    WhatIfs given = line.flags;
+    std::erase_if(given, [](const auto& flag) { return !is_what_if(flag.first); });
+    return given;
 }
 
 Cluster Request::read() const {
-    return supposing(read_cluster(file(), read_options(*this)), what_ifs());
+    return supposing(read_cluster(file(), read_options()), what_ifs());
 }
 
 Cluster Request::read(std::string_view bytes) const {
-    return supposing(read_cluster_text(bytes, name_of_input(file()), read_options(*this)), what_ifs());
+    return supposing(read_cluster_text(bytes, name_of_input(file()), read_options()), what_ifs());
 }
 
 std::string Request::read_bytes() const {
-    constexpr std::size_t limit = limits::file_mebibytes * mebibyte;
-    return file() == "-" ? read_all(STDIN_FILENO, name_of_input(file()), limit) : read_file(file(), limit);
+    return read_cluster_source(file());
 }
 
 void Request::complain(std::string_view text) const {

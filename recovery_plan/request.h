@@ -3,6 +3,7 @@
 #include "cli/machine.h"
 #include "policy/questions/storage.h"
 #include "policy/questions/what_if.h"
+#include "policy/readers/read.h"
 #include "support/command_line.h"
 
 namespace sharedroot::policy::program {
@@ -20,7 +21,12 @@ struct Request {
 
     std::string format() const { return value("format", "text"); }
     bool wants_json() const { return format() == "json"; }
+
+    /// For the questions that are about the best placement, and for those about the real cluster.
     Mode mode() const { return {.native = line.has("native")}; }
+    Mode real_mode() const { return {.native = !line.has("best")}; }
+
+    ReadOptions read_options() const;
     WhatIfs what_ifs() const;
 
     /// The input with the what-ifs applied: streamed from its file, or from its bytes.
@@ -36,6 +42,8 @@ struct Request {
 int run_plan(const Request& request);
 int run_explain(const Request& request);
 int run_rehearse(const Request& request);
+int run_diff(const Request& request);
+int run_history(const Request& request);
 int run_failures(const Request& request);
 int run_tune(const Request& request);
 int run_failcount(const Request& request);

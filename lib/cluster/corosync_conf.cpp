@@ -26,8 +26,8 @@ void read_node_setting(Node& node, std::string_view name, std::string_view value
 
 }  // namespace
 
-Cluster parse_corosync_conf(std::string_view text, const std::string& file, KeyValue scheme) {
-    Cluster cluster{.file = file};
+void visit_corosync_conf(std::string_view text, const std::string& file,
+                         const std::function<void(const CorosyncLine&)>& visit) {
     std::vector<std::string_view> sections;
     int number = 0;
     for (const std::string_view raw : lines_of(without_bom(text))) {
@@ -39,20 +39,29 @@ Cluster parse_corosync_conf(std::string_view text, const std::string& file, KeyV
         if (code.ends_with('{')) {
             if (sections.size() == max_depth) fail("{}: sections nest deeper than {}", origin, max_depth);
             sections.push_back(trimmed(code.substr(0, code.size() - 1)));
-            if (joined(sections, ".") == "nodelist.node") cluster.nodes.push_back({.origin = origin});
+            visit({.section = joined(sections, "."), .origin = origin});
         } else if (code == "}") {
             if (sections.empty()) fail("{}: this brace closes no section", origin);
             sections.pop_back();
         } else if (const auto colon = code.find(':'); colon < code.find_first_of("{}")) {
             const auto name = trimmed(line.substr(0, colon)), value = trimmed(line.substr(colon + 1));
-            const std::string section = joined(sections, ".");
-            if (section == "totem" && name == "cluster_name") cluster.name = plain_value(value, origin);
-            if (section == "nodelist.node") read_node_setting(cluster.nodes.back(), name, value, origin);
+            if (!name.empty()) visit({joined(sections, "."), name, value, origin});
         } else {
             fail("{}: expected 'name: value', 'section {{' or '}}' alone on the line", origin);
         }
     }
     if (!sections.empty()) fail("{}:{}: section '{}' is never closed", file, number, sections.back());
+}
+
+Cluster parse_corosync_conf(std::string_view text, const std::string& file, KeyValue scheme) {
+    Cluster cluster{.file = file};
+    visit_corosync_conf(text, file, [&](const CorosyncLine& line) {
+        if (line.section == "totem" && line.name == "cluster_name")
+            cluster.name = plain_value(line.value, line.origin);
+        if (line.section != "nodelist.node") return;
+        if (line.opens_section()) cluster.nodes.push_back({.origin = line.origin});
+        read_node_setting(cluster.nodes.back(), line.name, line.value, line.origin);
+    });
     if (cluster.name.empty()) fail("{}: totem has no cluster_name, which the keys are made from", file);
 
     for (std::size_t position = 0; position < cluster.nodes.size(); ++position) {

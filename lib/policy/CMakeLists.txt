@@ -1,72 +1,93 @@
 add_library(policy STATIC
   apply_plan.cpp
-  plan.cpp
+  editing/fail_count.cpp
+  editing/saved_file.cpp
+  editing/xml_editor.cpp
   model/cluster.cpp
   model/configuration.cpp
+  model/dialect.cpp
+  model/failures.cpp
   model/rule.cpp
   model/score.cpp
   model/scores.cpp
   model/time.cpp
-  readers/cib.cpp
-  readers/cib_constraints.cpp
-  readers/cib_dates.cpp
-  readers/cib_history.cpp
-  readers/cib_resources.cpp
-  readers/cib_rules.cpp
-  readers/clustat.cpp
-  readers/read.cpp
-  readers/reading.cpp
-  readers/rgmanager.cpp
-  unpack/fail_counts.cpp
-  unpack/history.cpp
-  unpack/nodes.cpp
-  unpack/own_scores.cpp
-  unpack/relations.cpp
-  unpack/replay.cpp
-  unpack/unpack.cpp
   placement/clones.cpp
   placement/colocation.cpp
   placement/colour.cpp
+  placement/dependants.cpp
   placement/greedy_placer.cpp
   placement/promotion.cpp
-  search/partial_placement.cpp
-  search/branch.cpp
-  search/problem.cpp
-  search/repair.cpp
-  search/roles.cpp
-  search/search.cpp
-  transition/agenda.cpp
-  transition/graph.cpp
-  transition/reasons.cpp
-  transition/schedule.cpp
-  transition/task_orders.cpp
-  transition/transition.cpp
+  plan.cpp
   questions/causes.cpp
   questions/changes.cpp
+  questions/diff.cpp
   questions/explain.cpp
   questions/failures.cpp
+  questions/history.cpp
+  questions/movements.cpp
   questions/names.cpp
   questions/rehearse.cpp
   questions/remedy.cpp
   questions/service.cpp
+  questions/shortfall.cpp
   questions/storage.cpp
+  questions/traps.cpp
+  questions/trial.cpp
   questions/what_if.cpp
-  editing/fail_count.cpp
-  editing/saved_file.cpp
-  editing/xml_editor.cpp
-  tuning/criteria.cpp
-  tuning/excerpt.cpp
-  tuning/rules.cpp
-  tuning/tune.cpp
+  readers/cib.cpp
+  readers/cib_bundles.cpp
+  readers/cib_constraints.cpp
+  readers/cib_dates.cpp
+  readers/cib_history.cpp
+  readers/cib_nodes.cpp
+  readers/cib_resources.cpp
+  readers/cib_rules.cpp
+  readers/cib_status.cpp
+  readers/clustat.cpp
+  readers/digest.cpp
+  readers/files.cpp
+  readers/read.cpp
+  readers/reading.cpp
+  readers/rgmanager.cpp
+  readers/votes.cpp
   reports/answers_json.cpp
   reports/commands.cpp
   reports/dot.cpp
   reports/explanation_text.cpp
   reports/failures_text.cpp
   reports/json.cpp
+  reports/movements_text.cpp
   reports/rehearsal_text.cpp
   reports/table.cpp
   reports/text.cpp
   reports/tuning_text.cpp
+  search/branch.cpp
+  search/partial_placement.cpp
+  search/problem.cpp
+  search/repair.cpp
+  search/roles.cpp
+  search/search.cpp
+  transition/agenda.cpp
+  transition/connections.cpp
+  transition/consequences.cpp
+  transition/graph.cpp
+  transition/reasons.cpp
+  transition/schedule.cpp
+  transition/task_orders.cpp
+  transition/transition.cpp
+  tuning/criteria.cpp
+  tuning/excerpt.cpp
+  tuning/rules.cpp
+  tuning/tune.cpp
+  unpack/fail_counts.cpp
+  unpack/fence_devices.cpp
+  unpack/history.cpp
+  unpack/nodes.cpp
+  unpack/own_scores.cpp
+  unpack/relations.cpp
+  unpack/replay.cpp
+  unpack/tickets.cpp
+  unpack/unpack.cpp
 )
-target_link_libraries(policy PUBLIC support PRIVATE Boost::boost deps::xml nlohmann_json::nlohmann_json)
+target_link_libraries(policy PUBLIC support
+  PRIVATE cluster Boost::boost deps::archive deps::xml nlohmann_json::nlohmann_json)

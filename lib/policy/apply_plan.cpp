@@ -31,18 +31,21 @@ Cluster apply_plan(const Plan& plan) {
     for (const Step& step : plan.transition.steps) {
         Node& node = cluster.nodes[step.node];
         switch (step.action) {
-            case Action::fence:
-                node.history.clear();
-                node.seen = true;
-                node.member = node.controller_up = node.expected_up = false;
-                node.join = Node::Join::down;
+            case Action::fence: confirm_fenced(node); break;
+            case Action::unfence:
+                node.set("#node-unfenced", std::to_string(cluster.now));
+                node.unfencing_outdated = false;
                 break;
-            case Action::unfence: node.set("#node-unfenced", std::to_string(cluster.now)); break;
             case Action::probe: break;
             case Action::demote: record(node, plan.state, step.instance, Verb::demote); break;
             case Action::promote: record(node, plan.state, step.instance, Verb::promote); break;
             case Action::start:
-            case Action::migrate: record(node, plan.state, step.instance, Verb::start); break;
+            case Action::migrate:
+                record(node, plan.state, step.instance, Verb::start);
+                if (const int remote = plan.state.instances[step.instance].resource->remote_node;
+                    remote != none)
+                    bring_up(cluster.nodes[remote]);
+                break;
             case Action::stop:
             case Action::clean_up: record(node, plan.state, step.instance, Verb::stop); break;
         }

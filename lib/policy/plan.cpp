@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "policy/search/search.h"
+#include "support/format.h"
 
 namespace sharedroot::policy {
 namespace {
@@ -17,10 +18,11 @@ std::map<Score, int, std::greater<>> running_by_priority(const ClusterState& sta
     return running;
 }
 
-/// Takes the assignment if it runs more than the plan does, or if `regardless`.
-bool adopt(Plan& plan, Assignment assignment, bool regardless) {
+enum class Adopt { if_it_runs_more, regardless };
+
+bool adopt(Plan& plan, Assignment assignment, Adopt when) {
     Transition transition = build_transition(plan.state, assignment);
-    if (!regardless &&
+    if (when == Adopt::if_it_runs_more &&
         running_by_priority(plan.state, transition) <= running_by_priority(plan.state, plan.transition))
         return false;
     plan.assignment = std::move(assignment);
@@ -38,21 +40,22 @@ void backtrack(Plan& plan) {
     SearchResult found = search(plan.state, first);
     plan.proven_best = found.proven;
     if (found.assignment)
-        plan.proven_best &= adopt(plan, std::move(*found.assignment), found.mends_constraint);
+        plan.proven_best &= adopt(plan, std::move(*found.assignment),
+                                  found.mends_constraint ? Adopt::regardless : Adopt::if_it_runs_more);
     if (!found.stranded_by_roles) return;
     for (const Assignment& other : other_promotions(plan.state, first)) {
         SearchResult again = search(plan.state, other);
-        if (again.assignment && adopt(plan, std::move(*again.assignment), false))
+        if (again.assignment && adopt(plan, std::move(*again.assignment), Adopt::if_it_runs_more))
             plan.proven_best = again.proven;
     }
 }
 
 Plan run_phases(const Cluster& cluster, Mode mode) {
     Plan plan{unpack(cluster, mode)};
-    const Colours colours = colour(plan.state);
-    plan.assignment = descend(plan.state, colours);
+    colour(plan.state);
+    plan.assignment = place_greedily(plan.state);
     plan.transition = build_transition(plan.state, plan.assignment);
-    if (!mode.native) backtrack(plan);
+    if (plan.state.corrections.backtrack) backtrack(plan);
     return plan;
 }
 
@@ -67,7 +70,7 @@ std::multiset<std::tuple<int, int, bool>> layout(const ClusterState& state) {
 }
 
 /// Stickiness can feed back through colocations, so that each placement scores better than the last, for
-/// ever. Whether the plan disturbs a healthy cluster only for later plans to bring it back.
+/// ever. This tells whether the plan disturbs a healthy cluster only for later plans to undo it.
 bool leads_back_here(const Plan& plan) {
     const auto takes = [&](Step::Action action) {
         return std::ranges::count(plan.transition.steps, action, &Step::action) > 0;
@@ -88,7 +91,7 @@ bool leads_back_here(const Plan& plan) {
     return false;
 }
 
-/// Running comes first, even before settling.
+/// Leaves everything where it is, unless that would run less than the plan does.
 void stay_put(Plan& plan) {
     Assignment present = plan.assignment;
     for (int index = 0; index < std::ssize(present); ++index) {
@@ -111,7 +114,7 @@ void stay_put(Plan& plan) {
 
 Plan make_plan(const Cluster& cluster, Mode mode) {
     Plan plan = run_phases(cluster, mode);
-    if (!mode.native && leads_back_here(plan)) stay_put(plan);
+    if (plan.state.corrections.stickiness_holds && leads_back_here(plan)) stay_put(plan);
     return plan;
 }
 
@@ -119,6 +122,14 @@ std::vector<std::string> Plan::warnings() const {
     std::vector<std::string> all = state.configuration.warnings;
     all.insert(all.end(), state.warnings.begin(), state.warnings.end());
     all.insert(all.end(), transition.warnings.begin(), transition.warnings.end());
+    for (const Step& step : transition.steps) {
+        if (step.action != Step::Action::fence || !state.options.fencing) continue;
+        const Node& node = state.cluster.nodes[step.node];
+        if (const std::string why = why_unfenceable(state, step.node, {}); !why.empty())
+            all.push_back(state.configuration.at(
+                node.line,
+                formatted("fencing {} will fail, and hold up all that waits for it: {}", node.name, why)));
+    }
     return all;
 }
 

@@ -22,8 +22,6 @@ std::string_view view(const xmlChar* text) {
 
 class Parser {
 public:
-    using Source = std::function<std::size_t(char* buffer, std::size_t capacity)>;
-
     Parser(const std::string& name, Handler& handler, Source source)
         : name_(name), handler_(handler), source_(std::move(source)) {}
 
@@ -144,6 +142,10 @@ std::optional<std::string_view> Tag::find(std::string_view attribute) const {
 
 std::optional<std::string_view> Element::find(std::string_view attribute) const {
     return value_of(attributes, attribute);
+}
+
+void stream(Source source, const std::string& name, Handler& handler) {
+    Parser(name, handler, std::move(source)).run();
 }
 
 void stream_text(std::string_view text, const std::string& name, Handler& handler) {

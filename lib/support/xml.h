@@ -39,6 +39,11 @@ struct Handler {
 
 void stream_text(std::string_view text, const std::string& name, Handler& handler);
 
+/// Fills a buffer with the next bytes and returns their number, which is 0 at the end. It may throw.
+using Source = std::function<std::size_t(char* buffer, std::size_t capacity)>;
+
+void stream(Source source, const std::string& name, Handler& handler);
+
 /// Holds only a small window of the input at a time, and refuses it past `limit` bytes.
 void stream_descriptor(int fd, const std::string& name, std::size_t limit, Handler& handler);
 

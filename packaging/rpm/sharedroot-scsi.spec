@@ -33,6 +33,7 @@ BuildRequires:  cmake >= 3.20
 BuildRequires:  fmt-devel
 BuildRequires:  gcc-c++
 BuildRequires:  json-devel
+BuildRequires:  libarchive-devel
 BuildRequires:  libxml2-devel
 BuildRequires:  pcre2-devel
 BuildRequires:  sg3_utils-devel

@@ -36,6 +36,13 @@ def better(_: Path, /) -> None:
     assert set(grades.values()) == {"same"}, grades
 
 
+def cases(_: Path, /) -> None:
+    """Clusters on which our answer and Pacemaker's are the same."""
+    grades = {(case.stem, *flags): grade(program, case, *flags)
+              for case in (HERE / "cases").glob("*.xml") for flags in ((), ("--native",))}
+    assert set(grades.values()) == {"same"}, grades
+
+
 def tight(scratch: Path, /) -> None:
     for nodes, resources, seed in [(8, 60, seed) for seed in range(30)] + [(32, 1000, 1), (64, 2000, 1)]:
         generate(scratch / "cib.xml", "tight", nodes, resources, seed)
@@ -45,12 +52,43 @@ def tight(scratch: Path, /) -> None:
 
 
 def corpus(scratch: Path, /) -> None:
-    archive = Path(shared) / "data/placement/cases.tar.xz"
+    """Every case has the grades that grades.txt gives it. One that improves is to be taken off the list."""
+    archive = Path(shared) / "data/placement/corpus.tar.xz"
     if not archive.exists():
         sys.exit(SKIPPED)
     output("tar", "-C", scratch, "-xf", archive)
-    sys.exit(subprocess.call([sys.executable, HERE / "score_placement.py", program, scratch,
-                              "--placed", "95", "--equivalent", "98"]))
+    graded = [f"{grade(program, case, '--native')} {grade(program, case)} {case.relative_to(scratch).with_suffix('')}"
+              for case in sorted(scratch.rglob("*.xml"))]
+    found = {line for line in graded if not line.startswith("same same ")}
+    listed = {line for line in (HERE / "grades.txt").read_text().splitlines() if not line.startswith("#")}
+    assert len(graded) > 1000 and found == listed, f"now {sorted(found - listed)}, listed {sorted(listed - found)}"
+
+
+def real_files(_: Path, /) -> None:
+    """Each public file is answered by every command, or refused for what is wrong with it."""
+    folder = Path(shared) / "data/cib"
+    if not folder.exists():
+        sys.exit(SKIPPED)
+    faults = {"gcp-": "malformed XML", "hana-trento": "is already used", "insights-cib": "must hold one primitive",
+              "crm-configure-show": "cibadmin --query"}
+    for file in sorted(set(folder.iterdir()) - {folder / "SOURCES.txt"}):
+        if fault := next((text for prefix, text in faults.items() if file.name.startswith(prefix)), None):
+            done = subprocess.run([program, "plan", file], capture_output=True, text=True, check=False)
+            assert done.returncode == 1 and fault in done.stderr, (file, done.stderr)
+            continue
+        for resource in plan(file)["placement"]:
+            assert output(program, "explain", file, resource) and output(program, "failures", file, resource)
+        done = subprocess.run([program, "rehearse", file], capture_output=True, text=True, check=False)
+        assert "Node losses" in done.stdout, (file, done.stderr)
+        assert output(program, "diff", file, file) == b"Nothing restarts or moves.\n\nIt breaks no failover.\n", file
+
+
+def generated(_: Path, /) -> None:
+    """--native agrees with crm_simulate on clusters with every construct, but for the seeds listed."""
+    if not shutil.which("crm_simulate"):
+        sys.exit(SKIPPED)
+    sys.exit(subprocess.call([sys.executable, "-B", HERE / "oracle/compare.py", program, "--count", "200",
+                              "--differ", "52", "120", "168", "197"]))
 
 
 def oracle(scratch: Path, /) -> None:
@@ -69,4 +107,5 @@ def oracle(scratch: Path, /) -> None:
 
 
 with tempfile.TemporaryDirectory() as folder:
-    {"better": better, "tight": tight, "corpus": corpus, "oracle": oracle}[check](Path(folder))
+    checks = (better, cases, tight, corpus, real_files, oracle, generated)
+    {each.__name__: each for each in checks}[check](Path(folder))

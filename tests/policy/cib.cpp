@@ -57,12 +57,19 @@ std::string Cib::text() const {
             "<transient_attributes>{1}</transient_attributes><lrm>{2}</lrm></node_state>",
             node, pairs("instance_attributes", all.attributes[node]), all.history[node]);
     }
+    for (const std::string& node : remotes)
+        status += formatted(
+            "<node_state id='{0}' uname='{0}' remote_node='true' in_ccm='true'><transient_attributes>{1}"
+            "</transient_attributes><lrm>{2}</lrm></node_state>",
+            node, pairs("instance_attributes", all.attributes[node]), all.history[node]);
     return formatted(
         "<cib {}><configuration>\n<crm_config>{}</crm_config><nodes>{}</nodes>\n<resources>{}</resources>\n"
-        "<constraints>{}</constraints></configuration>\n<status>{}</status></cib>\n",
-        heartbeat ? "have_quorum='1'"
-                  : "have-quorum='1' validate-with='pacemaker-3.9' crm_feature_set='3.16.1'",
-        pairs("cluster_property_set", options), listed, resources, constraints, status);
+        "<constraints>{}</constraints>{}</configuration>\n<status>{}</status></cib>\n",
+        heartbeat
+            ? "have_quorum='1'"
+            : formatted("have-quorum='1' validate-with='pacemaker-3.9' crm_feature_set='{}'", feature_set),
+        pairs("cluster_property_set", options), listed, resources, constraints, more_configuration,
+        status + more_status);
 }
 
 std::string Planned::where(const std::string& id) const {

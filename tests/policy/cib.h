@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "policy/model/failures.h"
 #include "policy/readers/read.h"
 #include "policy/reports/reports.h"
 #include "support/error.h"
@@ -14,10 +15,13 @@ using Pairs = std::map<std::string, std::string>;
 struct Cib {
     std::vector<std::string> nodes{"A", "B"};
     bool heartbeat = false;
+    std::string feature_set = "3.16.1";
     Pairs options{{"stonith-enabled", "false"}};
     std::string resources, constraints;
     std::map<std::string, Pairs> attributes;  ///< By node.
     Pairs capacity, history;                  ///< By node.
+    std::vector<std::string> remotes;         ///< Remote and guest nodes that have a status.
+    std::string more_configuration, more_status;
 
     /// Adds history: each entry is an operation and its result. A monitor is a recurring one.
     void ran(const std::string& id, const std::string& node,

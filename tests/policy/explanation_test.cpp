@@ -34,18 +34,16 @@ int compare_sums(const Plan& explained, const Plan& used) {
 }
 
 TEST(Explanation, TermsAddUpToTheScoresUsedOnTheWholeCorpus) {
-    const std::string archive = SHARED_DIR "/data/placement/cases.tar.xz";
+    const std::string archive = SHARED_DIR "/data/placement/corpus.tar.xz";
     if (!fs::exists(archive)) GTEST_SKIP() << "no " << archive;
     const test::Scratch scratch;
     ASSERT_TRUE(
         output_of({"/usr/bin/env", "tar", "-C", scratch.root(), "-xf", archive}, std::chrono::minutes(2)));
     int files = 0, scores = 0;
     for (const auto& entry : fs::recursive_directory_iterator(scratch.root())) {
-        Cluster cluster;
-        if (entry.path().extension() != ".xml" ||
-            test::error_of([&] { cluster = read_cluster(entry.path()); }) != "(no error)")
-            continue;
+        if (entry.path().extension() != ".xml") continue;
         SCOPED_TRACE(entry.path());
+        const Cluster cluster = read_cluster(entry.path());
         ++files;
         for (const bool native : {false, true}) {
             const Plan plan = make_plan(cluster, {.native = native, .explain = true});
@@ -56,7 +54,7 @@ TEST(Explanation, TermsAddUpToTheScoresUsedOnTheWholeCorpus) {
                 }
         }
     }
-    EXPECT_GT(files, 450);
+    EXPECT_GT(files, 1000);
     std::printf("%d scores in %d files\n", scores, files);
 }
 

@@ -93,7 +93,9 @@ Planned trio(const std::vector<int>& failures, bool as_group, Mode mode = {}) {
     for (const char* node : {"A", "B"}) cib.locate(as_group ? "g" : "x", node, 1000);
     for (const char* member : {"x", "y", "z"}) cib.ran(member, "A");
     Cluster cluster = cib.read();
-    for (int i = 0; i < 3; ++i) add_failures(cluster, i + (as_group ? 1 : 0), a, failures[i], false);
+    for (int i = 0; i < 3; ++i)
+        add_failure(cluster,
+                    {.resource = i + (as_group ? 1 : 0), .node = a, .times = failures[i], .just_now = false});
     return Planned(cluster, mode);
 }
 

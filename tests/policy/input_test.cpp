@@ -17,10 +17,11 @@ std::string refusal(const Cib& cib) {
 
 TEST(Input, WhatIsWrongOrNotModelledIsRefusedWithItsLine) {
     const std::string r = primitive("r");
-    EXPECT_EQ(refusal({.resources = "<bundle id='b'/>"}), "cib.xml:3: bundles are not supported");
-    EXPECT_EQ(refusal({.constraints = "<rsc_ticket/>"}), "cib.xml:4: tickets are not supported");
-    EXPECT_THAT(refusal({.resources = primitive("r", {{"remote-node", "g"}})}),
-                HasSubstr(":3: remote and guest"));
+    EXPECT_EQ(refusal({.resources = "<bundle id='b'/>"}),
+              "cib.xml:3: bundle 'b' has no <docker>, <podman> or <rkt>");
+    EXPECT_EQ(refusal({.constraints = "<rsc_ticket/>"}), "cib.xml:4: <rsc_ticket> has no rsc");
+    EXPECT_THAT(refusal({.resources = primitive("r", {{"remote-node", "A"}})}),
+                HasSubstr(":3: node 'A' is already defined"));
     EXPECT_THAT(refusal({.resources = r + r}), HasSubstr(":3: the id 'r' is already used"));
     EXPECT_THAT(refusal({.resources = r, .constraints = "<rsc_location rsc='r' node='A' score='high'/>"}),
                 HasSubstr(":4: score is 'high'"));
@@ -53,10 +54,6 @@ TEST(Input, ReferencesThatMultiplyAreRefused) {
 }
 
 TEST(Input, WorkThatGrowsWithTheSquareIsBounded) {
-    const Pairs huge{{"clone-max", "4096"}, {"ordered", "true"}};
-    EXPECT_THAT(refusal({.resources = holder("clone", "c", primitive("a"), huge) +
-                                      holder("clone", "d", primitive("b"), huge)}),
-                HasSubstr("orderings between actions"));
     Cib web;
     std::string members;
     for (int i = 0; i < 400; ++i) {
@@ -86,6 +83,17 @@ TEST(Input, ABomCrlfAndCommentsChangeNothing) {
     for (const char letter : cib.text()) saved += letter == '\n' ? "\r\n" : std::string(1, letter);
     EXPECT_EQ(plan_as_json(Planned(read_cluster_text(saved, "cib.xml")).plan),
               plan_as_json(Planned(cib.read()).plan));
+}
+
+TEST(Input, LinesAreCountedWhateverEndsThem) {
+    const Cib cib{.resources = primitive("r"),
+                  .constraints = "<rsc_location rsc='ghost' node='A' score='1'/>"};
+    for (const char* line_end : {"\n", "\r\n", "\r"}) {
+        std::string saved;
+        for (const char letter : cib.text()) saved += letter == '\n' ? line_end : std::string(1, letter);
+        EXPECT_THAT(read_cluster_text(saved, "cib.xml").configuration->warnings,
+                    ElementsAre(HasSubstr("cib.xml:4:")));
+    }
 }
 
 TEST(Input, NamesStayText) {

@@ -136,7 +136,7 @@ struct World {
         for (const auto& [r, other] : apart) cib.colocate(name(r, head), name(other, head), -infinity);
         for (const auto& [r, other] : after) cib.order(name(other, tail), name(r, head));
         Cluster read = cib.read();
-        if (lost != none) lose_node(read, lost);
+        if (lost != none) lose_nodes(read, {lost});
         return read;
     }
 

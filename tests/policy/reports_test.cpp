@@ -71,7 +71,7 @@ TEST(Reports, IgnoredFailuresBanNothing) {
                           "<operations><op name='monitor' interval='10s' on-fail='ignore'/></operations>")};
     cib.ran("r", "A");
     Cluster cluster = cib.read();
-    add_failures(cluster, 0, 0, 5, true);
+    add_failure(cluster, {.resource = 0, .node = 0, .times = 5});
     EXPECT_THAT(Planned(cluster).steps(), IsEmpty());
 }
 
@@ -108,7 +108,7 @@ TEST(Reports, NoPromotionWithoutAScore) {
         cib.ran("db", "B");
         if (!scores.empty()) cib.locate("ms", "B", infinity, "role='Promoted'");
         Cluster cluster = cib.read();
-        lose_node(cluster, 0);
+        lose_nodes(cluster, {0});
         const Planned now(cluster);
         EXPECT_EQ(now.where("db"), "B");
         EXPECT_THAT(now.terms(now.plan.assignment[now.instance("db")].promotion, 1), HasSubstr(why));
@@ -151,7 +151,7 @@ TEST(Reports, ALostNodeIsFencedOrWarnedOf) {
     cib.ran("vip", "A");
     const auto without_a = [&](bool quorum) {
         Cluster cluster = cib.read();
-        lose_node(cluster, 0);
+        lose_nodes(cluster, {0});
         cluster.quorum = quorum;
         return Planned(cluster);
     };

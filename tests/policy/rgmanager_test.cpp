@@ -38,7 +38,7 @@ std::string web_in(const std::string& flags, const std::string& service = "") {
 
 std::string host_after(const std::string& rm, int failures) {
     Cluster cluster = cluster_with(rm, {{"web", "B"}});
-    add_failures(cluster, 0, 1, failures, true);
+    add_failure(cluster, {.resource = 0, .node = 1, .times = failures});
     return Planned(cluster).where("service:web");
 }
 
@@ -53,7 +53,7 @@ TEST(Rgmanager, FailsBackOnlyToABetterRank) {
 TEST(Rgmanager, NofailbackHoldsUntilTheOwnerDies) {
     Cluster cluster = cluster_with(web_in("ordered='1' nofailback='1'"), {{"web", "A"}});
     EXPECT_THAT(Planned(cluster).steps(), IsEmpty());
-    lose_node(cluster, 0);
+    lose_nodes(cluster, {0});
     EXPECT_THAT(Planned(cluster).steps(), ElementsAre("fence A", "start service:web on B"));
 }
 
@@ -96,15 +96,34 @@ TEST(Rgmanager, ADisabledManagerStartsNothing) {
                 IsEmpty());
 }
 
-TEST(Rgmanager, ARivalMakesWayAfterANodeDies) {
-    Cluster cluster = cluster_with(
-        web_in("restricted='1'") +
-            "<service name='db'/><dependencies><dependency name='service:web'>"
-            "<target name='service:db' require='always' colocate='never'/></dependency></dependencies>",
-        {{"web", "A"}, {"db", "B"}});
-    lose_node(cluster, 0);
-    EXPECT_THAT(Planned(cluster).steps(), ElementsAre("fence A", "stop service:db on B",
-                                                      "start service:db on C", "start service:web on B"));
+TEST(Rgmanager, DependenciesAreNotActedOn) {
+    const Planned now(cluster_with(
+        "<service name='web'/><service name='db'/><dependencies><dependency name='service:web'>"
+        "<target name='service:db' require='always' colocate='never'/></dependency></dependencies>",
+        {{"web", "A"}, {"db", "A"}}));
+    EXPECT_THAT(now.steps(), IsEmpty());
+    EXPECT_THAT(now.plan.warnings(), ElementsAre(testing::HasSubstr("does not act on <dependencies>")));
+}
+
+TEST(Rgmanager, ADependencyOnAnUnknownServiceIsMet) {
+    EXPECT_THAT(Planned(cluster_with("<service name='web' depend='service:ghost'/>")).steps(),
+                ElementsAre("start service:web on A"));
+}
+
+TEST(Rgmanager, DomainNamesIgnoreCase) {
+    EXPECT_EQ(
+        Planned(
+            cluster_with(
+                "<failoverdomains><failoverdomain name='Only_B' restricted='1'><failoverdomainnode name='B'/>"
+                "</failoverdomain></failoverdomains><service name='web' domain='only_b'/>"))
+            .where("service:web"),
+        "B");
+}
+
+TEST(Rgmanager, EveryKindOfServiceIsPlannedOrRefused) {
+    EXPECT_THAT(Planned(cluster_with("<pvevm vmid='204'/>")).steps(), ElementsAre("start pvevm:204 on A"));
+    EXPECT_THAT([] { cluster_with("<oracledb name='x'/>"); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("<oracledb> is not supported")));
 }
 
 }  // namespace

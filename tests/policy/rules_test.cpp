@@ -146,7 +146,7 @@ TEST(Rules, WhatNeedsNoFencingIsNotRestartedForItsCopyOnALostNode) {
     Cib cib{.options = {}, .resources = "<primitive id='fencer' class='stonith'/>"};
     for (const char* node : {"A", "B"}) cib.ran("fencer", node);
     Cluster cluster = cib.read();
-    lose_node(cluster, 0);
+    lose_nodes(cluster, {0});
     EXPECT_THAT(Planned(cluster).steps(), ElementsAre("fence A"));
 }
 

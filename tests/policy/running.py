@@ -11,6 +11,7 @@ from typing import Any
 PROGRAM = os.environ["RECOVERY_PLAN"]
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 BETTER = Path(__file__).resolve().parent / "better"
+QUESTIONS = Path(__file__).resolve().parent / "questions"
 HEARTBEAT = EXAMPLES / "failure-stickiness.xml"
 GROUP = EXAMPLES / "web-group.xml"
 PACEMAKER = EXAMPLES / "pacemaker.xml"

@@ -25,6 +25,28 @@ class WhatIfs(Case):
                             ("--fail", f"{resource}@{old}:{limit - 1}", "--fail", f"{resource}@{old}")):
                 self.assertEqual(self.where(resource, *file, *what_if), new, what_if)
 
+    def test_a_start_or_a_stop_fails(self) -> None:
+        self.assertEqual(self.where("db", PACEMAKER, "--fail-start", "db@node1"), "node2")
+        self.assertEqual(self.where("db", PACEMAKER, "--fail-start", "db@node1", "--option", "start-failure-is-fatal=no"), "node1")
+        self.assertEqual(self.where("db", PACEMAKER, "--lose", "node1", "--fail-start", "db@node2"), "")
+        self.assertEqual(self.where("my_rsc", HEARTBEAT, "--lose", "nodeA", "--fail-start", "my_rsc@nodeB"), "")
+        self.assertEqual(self.json("plan", PACEMAKER, "--fail-stop", "db@node1")["fence"], ["node1"])
+        self.refused("does not run on node2", "plan", PACEMAKER, "--fail-stop", "db@node2")
+
+    def test_a_node_joins(self) -> None:
+        status = self.variant(STATUS[1], ('name="node1" state="1"', 'name="node1" state="0"'), ('owner="node1"', 'owner="node2"'))
+        self.assertEqual(self.where("service:db", CLUSTER_CONF, "--status", status), "node2")
+        self.assertEqual(self.where("service:db", CLUSTER_CONF, "--status", status, "--join", "node1"), "node1")
+        self.assertIn("when node1 is back, service:db moves to it", self.text("explain", CLUSTER_CONF, "db", "--status", status))
+
+    def test_an_option_changes(self) -> None:
+        self.assertEqual(self.where("db", PACEMAKER, "--fail", "db@node1", "--option", "migration-threshold=1"), "node2")
+        self.assertEqual(self.json("plan", PACEMAKER, "--lose", "node1", "--option", "fencing-enabled=false")["fence"], [])
+        self.assertEqual(self.where("db", PACEMAKER, "--quorum", "no"), "")
+        self.assertEqual(self.where("db", PACEMAKER, "--quorum", "no", "--option", "no-quorum-policy=ignore"), "node1")
+        self.refused("--option stickyness: expected one of", "plan", PACEMAKER, "--option", "stickyness=1")
+        self.refused("no-quorum-policy is 'maybe'", "plan", PACEMAKER, "--option", "no-quorum-policy=maybe")
+
     def test_mistakes_are_named(self) -> None:
         self.refused("--lose n9: ", "plan", PACEMAKER, "--lose", "n9")
         self.refused("no resource 'x'", "rehearse", PACEMAKER, "--fail", "x@node1")
@@ -38,7 +60,7 @@ class Explain(Case):
         return [trap["kind"] for trap in self.json("explain", *words)["traps"]]
 
     def test_a_score_is_a_sum_of_named_terms(self) -> None:
-        self.assertIn("900 = 1500 location + 500 stickiness - 1100 for 11 failures  (lines 25, 9, -)",
+        self.assertIn("900 = 1500 location + 500 stickiness - 1100 for 11 failures  (lines 30, 9, -)",
                       self.text("explain", HEARTBEAT, "my_rsc", "--fail", "my_rsc@nodeA:11"))
 
     def test_a_tie_break_is_named(self) -> None:
@@ -67,7 +89,8 @@ class Explain(Case):
 
     def test_traps(self) -> None:
         self.assertEqual(self.traps(CLUSTER_CONF, "db"), [])
-        self.assertEqual(self.traps(PACEMAKER, "db"), ["start-failure-is-fatal"])
+        self.assertEqual(self.traps(PACEMAKER, "db"), [])
+        self.assertEqual(self.traps(PACEMAKER, "db", "--fail-start", "db@node1"), ["start-failure-is-fatal"])
         self.assertIn("leftover-move", self.traps(self.variant(PACEMAKER, ("db-on-node1", "cli-prefer-db")), "db"))
         self.assertIn("no-fencing", self.traps(self.variant(GROUP, ('value="true"', 'value="false"')), "web"))
         case = BETTER / "anti-colocation.xml"
@@ -133,17 +156,26 @@ class Formats(Case):
     def carry_out(self, *words: object, failing: str = "") -> tuple[int, list[list[str]]]:
         """Runs the script where the cluster's programs only print their arguments."""
         stubs = "".join(f"{name}() {{ printf '%s\\t' {name} \"$@\"; echo; return {int(name == failing)}; }}\n"
-                        for name in ("fence_node", "clusvcadm", "crm_resource"))
+                        for name in ("fence_node", "stonith_admin", "clusvcadm", "crm_resource"))
         script = stubs + self.text("plan", *words, "--format", "commands")
         result = subprocess.run(["sh", "-c", script], capture_output=True, text=True, check=False, cwd=self.scratch)
         return result.returncode, [line.split("\t")[:-1] for line in result.stdout.splitlines()]
 
     def test_commands_follow_the_fence_and_stop_if_it_fails(self) -> None:
-        self.assertEqual(self.carry_out(HEARTBEAT, "--lose", "nodeA"),
-                         (0, [["fence_node", "nodeA"], ["crm_resource", "-M", "-r", "my_rsc", "-H", "nodeB"]]))
+        self.assertEqual(self.carry_out(HEARTBEAT, "--lose", "nodeA"), (0, [["crm_resource", "-M", "-r", "my_rsc", "-H", "nodeB"]]))
         self.assertEqual(self.carry_out(PACEMAKER, "--lose", "node1")[1][1],
                          ["crm_resource", "--move", "--force", "--resource", "db", "--node", "node2"])
-        self.assertEqual(self.carry_out(PACEMAKER, "--lose", "node1", failing="fence_node"), (1, [["fence_node", "node1"]]))
+        self.assertEqual(self.carry_out(PACEMAKER, "--lose", "node1", failing="stonith_admin"),
+                         (1, [["stonith_admin", "--reboot", "node1"]]))
+        self.assertEqual(self.carry_out(CLUSTER_CONF, *STATUS, "--lose", "node1", failing="fence_node"),
+                         (1, [["fence_node", "node1"]]))
+
+    def test_a_cib_without_status_gets_no_command(self) -> None:
+        configuration = PACEMAKER.read_text().split("<status>")[0]
+        for status in ("", "<status/>"):
+            (self.scratch / "cib.xml").write_text(configuration + status + "</cib>")
+            for flags in ((), ("--native",)):
+                self.assertEqual(self.carry_out(self.scratch / "cib.xml", *flags), (0, []))
 
     def test_names_stay_text(self) -> None:
         name = "a b'$(touch x)`touch y`;*"

@@ -46,6 +46,6 @@ for reader in "scsi_reserve key ${here[*]} --cluster-conf" "recovery_plan plan";
 done
 refused "nest deeper" scsi_reserve key "${here[@]}" --cluster-conf deep.xml
 refused "malformed XML" recovery_plan plan /dev/zero
-refused "Is a directory" recovery_plan plan /
+mkdir folder && refused "no cib.xml" recovery_plan plan folder
 refused "too much work" scsi_reserve devices "${here[@]}" --devices '/dev/disk/by-id/(a+)+\d'
 exit $failed

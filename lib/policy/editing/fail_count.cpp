@@ -15,17 +15,11 @@ int countable(const Configuration& configuration, std::string_view name) {
     return resource_named(configuration, name);
 }
 
-Operation operation_in(const Element& entry) {
-    const auto number = [&](std::string_view name) {
-        for (const auto& [key, text] : entry.attributes)
-            if (dashed(key) == name) return parse_integer<int>(text).value_or(0);
-        return 0;
-    };
-    using enum Operation::Status;
-    return {.verb = verb_named(value_of(entry, "operation")),
-            .status = number("op-status") == -1 ? pending : done,
-            .code = number("rc-code"),
-            .interval = number("interval")};
+Operation operation_in(const Element& entry, const std::string& file) {
+    std::vector<xml::Attribute> attributes;
+    attributes.reserve(entry.attributes.size());
+    for (const auto& [name, value] : entry.attributes) attributes.push_back({name, value});
+    return read_operation({entry.name, attributes, entry.line}, file);
 }
 
 /// An XML id may not hold what the name of a count does.
@@ -75,12 +69,12 @@ FailCounter::FailCounter(const Cluster& cluster, std::string_view resource, std:
       id_(resource),
       node_(cluster.nodes[node_named(cluster, node)]),
       operation_(std::move(operation)) {
-    if (!operation_.empty() && !configuration_.options.counts_per_operation)
+    if (!operation_.empty() && !configuration_.dialect.counts_per_operation)
         fail("{}: this CIB does not count failures by operation", configuration_.file);
 }
 
 std::string FailCounter::name() const {
-    return formatted("fail-count-{}{}{}", id_, operation_.empty() ? "" : "#", operation_);
+    return FailureAttribute{true, id_, operation_}.name();
 }
 
 bool FailCounter::covers(std::string_view subject) const {
@@ -90,7 +84,7 @@ bool FailCounter::covers(std::string_view subject) const {
 }
 
 bool FailCounter::counts(std::string_view attribute, bool with_times) const {
-    const auto about = parse_failure_attribute(attribute);
+    const auto about = FailureAttribute::parse(attribute);
     return about && (about->is_count || with_times) && covers(about->subject) &&
            (operation_.empty() || about->operation == operation_);
 }
@@ -107,7 +101,7 @@ Score FailCounter::value() const {
 std::string FailCounter::attribute_to_set() const {
     const Resource& first = configuration_.resources[primitives_of(configuration_, resource_).front()];
     const std::string subject = number_ == none ? first.id : formatted("{}:{}", first.id, number_);
-    return count_attribute(configuration_, subject,
+    return count_attribute(configuration_.dialect, subject,
                            operation_.empty() ? monitors_of(first).front() : operation_);
 }
 
@@ -132,7 +126,7 @@ std::string FailCounter::written_into(std::string cib, std::optional<Score> coun
         }
         for (const Element* entry : state->all("lrm/lrm_resources/lrm_resource/lrm_rsc_op")) {
             const std::string operation = value_of(*entry, "operation") + "_" + value_of(*entry, "interval");
-            if (cleans_up && is_failure(operation_in(*entry)) &&
+            if (cleans_up && operation_in(*entry, configuration_.file).failed() &&
                 (operation_.empty() || operation == operation_))
                 editor.remove(*entry);
         }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <filesystem>
 
 #include "policy/model/limits.h"
@@ -51,6 +52,8 @@ bool SavedFile::copy_attributes(int fd) const {
 }
 
 void SavedFile::replace(std::string_view contents) const {
+    // At a limit on file size the write is to fail, so that the draft is removed, and not to kill us.
+    std::signal(SIGXFSZ, SIG_IGN);
     replace_file(path_, contents, status_.st_mode & ALLPERMS, [this](int fd) { return copy_attributes(fd); });
 }
 

@@ -1,5 +1,6 @@
 #include "policy/model/cluster.h"
 
+#include "policy/model/failures.h"
 #include "support/text.h"
 
 namespace sharedroot::policy {
@@ -17,6 +18,7 @@ int Node::line_of(std::string_view key) const {
 void Node::set(const std::string& key, std::string_view value, int source_line) {
     attributes[key] = value;
     attribute_lines[key] = source_line;
+    configured.erase(key);
 }
 
 int find_node(const std::vector<Node>& nodes, std::string_view name) {
@@ -25,42 +27,70 @@ int find_node(const std::vector<Node>& nodes, std::string_view name) {
     return found == nodes.end() ? none : static_cast<int>(found - nodes.begin());
 }
 
-void lose_node(Cluster& cluster, int node) {
-    Node& lost = cluster.nodes[node];
-    lost.member = lost.controller_up = lost.shutting_down = false;
-    lost.join = Node::Join::down;
-    const auto left = static_cast<std::size_t>(std::ranges::count_if(cluster.nodes, &Node::member));
-    cluster.had_quorum |= cluster.quorum;
-    cluster.quorum &= 2 * left > cluster.nodes.size() || (cluster.nodes.size() == 2 && left == 1);
+bool Operation::failed() const {
+    using namespace result;
+    if (status == Status::pending || status == Status::cancelled) return false;
+    if (status != Status::done) return true;
+    const int plain = code == degraded ? ok : code == degraded_promoted ? promoted : code;
+    if (plain != ok && plain != not_running && plain != promoted) return true;
+    if (plain == expected || is_probe()) return false;
+    if (expected != none) return true;
+    // Old entries do not say what was expected.
+    if (plain == promoted) return verb != Verb::monitor;
+    return plain == not_running && verb != Verb::stop;
 }
 
-void add_failures(Cluster& cluster, int resource, int node, int times, bool active) {
-    const Configuration& configuration = *cluster.configuration;
-    const Resource& failing = configuration.resources[resource];
-    Node& host = cluster.nodes[node];
+void bring_up(Node& node) {
+    node.seen = node.member = node.controller_up = node.expected_up = true;
+    node.shutting_down = node.was_fenced = false;
+    node.join = Node::Join::member;
+}
 
-    Operation failure{.subject = {resource},
-                      .code = result::error,
-                      .expected = result::ok,
-                      .interval = 10'000,
-                      .when = cluster.now};
-    if (!failing.monitor_intervals.empty()) failure.interval = failing.monitor_intervals.front();
-    for (const FailurePolicy& policy : failing.failure_policies)
-        if (policy.verb == Verb::monitor && policy.interval > 0) failure.interval = policy.interval;
-    auto position = host.history.end();
-    for (auto entry = host.history.begin(); entry != host.history.end(); ++entry) {
-        if (entry->subject.resource != resource || entry->code == result::not_running) continue;
-        failure.subject = entry->subject;
-        failure.call = entry->call + 1;
-        position = entry + 1;
+void confirm_fenced(Node& node) {
+    node.history.clear();
+    node.seen = node.was_fenced = true;
+    node.member = node.controller_up = node.expected_up = false;
+    node.join = Node::Join::down;
+}
+
+bool has_quorum(const Cluster& cluster, const std::vector<Node>& before) {
+    const Voting& voting = cluster.voting;
+    std::int64_t all = voting.arbiter, present = 0;
+    int voters = 0;
+    for (const Node& node : cluster.nodes) {
+        if (node.is_remote()) continue;
+        ++voters;
+        all += node.votes;
+        present += node.member ? node.votes : 0;
     }
-    if (active) host.history.insert(position, failure);
+    if (std::ranges::none_of(cluster.nodes,
+                             [](const Node& node) { return node.member && !node.is_remote(); }))
+        return false;
+    if (voting.known ? voting.two_node : voters == 2) return true;
+    const std::int64_t surplus =
+        2 * (present + voting.arbiter) - std::max<std::int64_t>(all, voting.expected);
+    if (surplus != 0) return surplus > 0;
+    const auto decider =
+        std::ranges::find_if(voting.tie_breakers, [&](int node) { return before[node].member; });
+    return decider != voting.tie_breakers.end() && cluster.nodes[*decider].member;
+}
 
-    std::string suffix = failing.id;
-    if (configuration.options.counts_per_operation) suffix += "#monitor_" + std::to_string(failure.interval);
-    const Score before = parse_score(host.attribute("fail-count-" + suffix)).value_or(0);
-    host.set("fail-count-" + suffix, score_text(add_scores(before, clamped(times))));
-    host.set("last-failure-" + suffix, std::to_string(cluster.now));
+void lose_nodes(Cluster& cluster, const std::vector<int>& lost) {
+    const std::vector<Node> before =
+        cluster.voting.tie_breakers.empty() ? std::vector<Node>() : cluster.nodes;
+    for (const int index : lost) {
+        Node& node = cluster.nodes[index];
+        node.member = node.controller_up = node.shutting_down = false;
+        node.join = Node::Join::down;
+        if (node.connection == none) continue;
+        // The cluster learns of a remote node's loss from the monitor of its connection.
+        for (int host = 0; host < std::ssize(cluster.nodes); ++host)
+            if (last_seen_running(cluster.nodes[host], node.connection))
+                add_failure(cluster, {.resource = node.connection, .node = host});
+    }
+    if (std::ranges::all_of(lost, [&](int node) { return cluster.nodes[node].is_remote(); })) return;
+    cluster.had_quorum |= cluster.quorum;
+    cluster.quorum &= has_quorum(cluster, before);
 }
 
 }  // namespace sharedroot::policy

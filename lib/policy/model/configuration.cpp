@@ -5,6 +5,26 @@
 #include "support/text.h"
 
 namespace sharedroot::policy {
+namespace {
+
+constexpr std::pair<std::string_view, Verb> verbs[] = {
+    {"monitor", Verb::monitor},           {"start", Verb::start},   {"stop", Verb::stop},
+    {"promote", Verb::promote},           {"demote", Verb::demote}, {"migrate_to", Verb::migrate_to},
+    {"migrate_from", Verb::migrate_from}, {"status", Verb::monitor}};
+
+}  // namespace
+
+std::string_view name_of(Verb verb) {
+    for (const auto& [word, named] : verbs)
+        if (named == verb) return word;
+    return "other";
+}
+
+Verb verb_named(std::string_view name) {
+    for (const auto& [word, verb] : verbs)
+        if (word == name) return verb;
+    return Verb::other;
+}
 
 int Configuration::add(Resource resource) {
     const int index = static_cast<int>(resources.size());
@@ -42,8 +62,25 @@ void Configuration::check_limit(int line, std::size_t count, std::size_t limit, 
 }
 
 void Configuration::check_constraint_limit(int line) const {
-    check_limit(line, locations.size() + colocations.size() + orders.size(), limits::constraints,
-                "constraints");
+    check_limit(line, locations.size() + colocations.size() + orders.size() + tickets.size(),
+                limits::constraints, "constraints");
+}
+
+const Attributes& Definition::parameters_on(int node) const {
+    const auto found = parameters_by_node.find(node);
+    return found == parameters_by_node.end() ? parameters : found->second;
+}
+
+std::string_view Definition::parameter(std::string_view name) const {
+    const auto found = parameters.find(name);
+    return found == parameters.end() ? std::string_view() : found->second;
+}
+
+const OperationRule* PrimitiveOptions::monitor(bool promoted) const {
+    const auto found = std::ranges::find_if(operations, [&](const OperationRule& rule) {
+        return rule.recurs() && rule.role != Role::stopped && (rule.role == Role::promoted) == promoted;
+    });
+    return found == operations.end() ? nullptr : &*found;
 }
 
 }  // namespace sharedroot::policy

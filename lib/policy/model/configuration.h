@@ -17,8 +17,22 @@ inline constexpr int none = -1;
 enum class Role : std::uint8_t { any, stopped, started, unpromoted, promoted };
 enum class Verb : std::uint8_t { start, stop, promote, demote, monitor, migrate_to, migrate_from, other };
 
+/// As an operation is named in a CIB.
+std::string_view name_of(Verb verb);
+Verb verb_named(std::string_view name);
+
 /// In rising severity.
-enum class OnFail : std::uint8_t { ignore, demote, restart, restart_container, standby, block, stop, fence };
+enum class OnFail : std::uint8_t {
+    ignore,
+    demote,
+    restart,
+    reconnect,
+    restart_container,
+    standby,
+    block,
+    stop,
+    fence
+};
 enum class Requires : std::uint8_t { nothing, quorum, fencing, unfencing };
 enum class MultipleActive : std::uint8_t { stop_start, stop_only, block, stop_unexpected };
 enum class NoQuorum : std::uint8_t { stop, freeze, ignore, demote, suicide };
@@ -34,49 +48,96 @@ struct Sourced {
 /// One number for each of Configuration::capacity_kinds; missing ones are zero.
 using Amounts = std::vector<std::int64_t>;
 
-struct FailurePolicy {
-    Verb verb;
-    std::int64_t interval;  ///< Milliseconds.
-    OnFail on_fail;
+/// An <op>, or the defaults for an operation that has none.
+struct OperationRule {
+    Verb verb = Verb::monitor;
+    std::int64_t interval = 0;  ///< Milliseconds.
+    Role role = Role::any;
+    bool enabled = true;
+    std::optional<OnFail> on_fail;
+
+    bool recurs() const { return enabled && verb == Verb::monitor && interval > 0; }
 };
 
-struct Resource {
-    enum class Kind : std::uint8_t { primitive, group, clone };
+/// What a primitive's agent is given. A change of it restarts the resource.
+struct Definition {
+    std::string agent;  ///< "class:provider:type"
+    Attributes parameters;
+    std::map<int, Attributes> parameters_by_node;  ///< Only where rules make them differ.
+
+    bool reloadable = true;  ///< A reload does not take the parameters of the start operation.
+
+    /// Those that a reload cannot change, if the history shows that the agent can reload.
+    std::optional<std::string> restart_parameters;
+
+    const Attributes& parameters_on(int node) const;
+    std::string_view parameter(std::string_view name) const;  ///< Empty if unset.
+};
+
+inline constexpr std::string_view connection_agent = "ocf:pacemaker:remote";
+
+struct PrimitiveOptions {
+    Sourced<Score> stickiness, failure_stickiness;
+    Sourced<Score> migration_threshold{infinity};
+    bool threshold_stops = false;  ///< Reaching the threshold stops it everywhere.
+    Time failure_timeout = 0;
+    Requires needs = Requires::quorum;
+    bool fence_device = false, unfences = false;
+    bool allow_migrate = false;
+    int container = none;    ///< The resource that it runs inside.
+    int remote_node = none;  ///< The node that it is the connection to.
+    bool may_nest = false;   ///< A connection whose container may itself run on a remote node.
+    Time reconnect_interval = 0;
+    bool scores_from_host = false;  ///< In a bundle, it reads the attributes of its container's host.
+    std::vector<OperationRule> operations;
+    Amounts utilization;
+    Definition definition;
+
+    /// The recurring monitor that watches it in that role, or null.
+    const OperationRule* monitor(bool promoted) const;
+};
+
+/// For a bundle, its replicas are the instances.
+struct CloneOptions {
+    int clone_max = 0, clone_node_max = 1, clone_min = 0, promoted_max = 1, promoted_node_max = 1;
+    bool promotable = false, unique = false, interleave = false;
+};
+
+struct Resource : PrimitiveOptions, CloneOptions {
+    /// A bundle's children are its containers. Its other parts stand beside it; see Bundle.
+    enum class Kind : std::uint8_t { primitive, group, clone, bundle };
 
     std::string id;
     Kind kind = Kind::primitive;
     int line = 0;
     int parent = none;
     std::vector<int> children;
+    int bundle = none;  ///< Index in Configuration::bundles, for a bundle and all of its parts.
 
     Score priority = 0;
     Sourced<Role> target_role{Role::any};
     Sourced<bool> managed{true};
-    bool orphan = false;  ///< Known only from the history.
+    bool orphan = false;    ///< Known only from the history.
+    bool implicit = false;  ///< Made by the cluster for a bundle or a guest node.
     bool critical = true;
     bool allow_unhealthy_nodes = false;
     bool repeats_optional_orders = false;  ///< It restarts with what it is only optionally ordered after.
     MultipleActive multiple_active = MultipleActive::stop_start;
+    bool ordered = false;    ///< Of a group's members, or a clone's instances.
+    bool colocated = false;  ///< Of a group's members.
 
-    // Primitives.
-    Sourced<Score> stickiness, failure_stickiness;
-    Sourced<Score> migration_threshold{infinity};
-    bool threshold_stops = false;  ///< Reaching the threshold stops it everywhere.
-    Time failure_timeout = 0;
-    Requires needs = Requires::quorum;
-    bool fence_device = false;
-    bool allow_migrate = false;
-    int container = none;
-    std::vector<FailurePolicy> failure_policies;
-    std::vector<std::int64_t> monitor_intervals;  ///< Of its recurring monitors, in milliseconds.
-    Amounts utilization;
+    bool has_replicas() const { return kind == Kind::clone || kind == Kind::bundle; }
+};
 
-    // Groups; `ordered` also for clones.
-    bool ordered = false, colocated = false;
+/// The resources that a <bundle> stands for. Instance N of `clone` runs on the guest node of replica N.
+struct Bundle {
+    struct Replica {
+        int container = none, address = none, connection = none;
+    };
 
-    // Clones.
-    int clone_max = 0, clone_node_max = 1, clone_min = 0, promoted_max = 1, promoted_node_max = 1;
-    bool promotable = false, unique = false, interleave = false;
+    int resource = none;
+    int clone = none;  ///< Holds the bundle's primitive, if it has one.
+    std::vector<Replica> replicas;
 };
 
 /// A resource, or one numbered instance of it.
@@ -96,7 +157,9 @@ struct Location {
     Score score = 0;
     std::string score_attribute;
     bool only_where_active = false;
-    bool exclusive = false;  ///< The subject runs only on nodes that such a location names.
+    bool exclusive = false;     ///< The subject runs only on nodes that such a location names.
+    bool probes = true;         ///< Whether the subject is looked for on those nodes.
+    std::optional<Time> until;  ///< When a date in its rule ends it, or did.
 };
 
 struct Colocation {
@@ -121,17 +184,38 @@ struct Order {
     int least_instances = 0;  ///< Of a clone that comes first; 0 leaves it to the clone.
 };
 
+/// The subject, or its promoted role, needs a ticket that one site of a geo cluster holds at a time.
+struct TicketConstraint {
+    enum class Loss : std::uint8_t { stop, demote, fence, freeze };
+
+    int line = 0;
+    std::string ticket;
+    Reference subject;
+    Role role = Role::any;
+    Loss loss = Loss::stop;
+};
+
+/// One step of a node's fencing: all of its devices must succeed.
+struct FencingLevel {
+    int line = 0;
+    int node = none;
+    std::vector<std::string> devices;
+};
+
 struct Options {
     bool symmetric = true;
     bool fencing = false;
     bool startup_fencing = true;
-    bool watchdog_fences = false;  ///< Fencing works without a device.
+    bool has_watchdog = false;     ///< The scheduler then asks for no fence device.
+    bool watchdog_fences = false;  ///< And the cluster waits for it, so that it does fence.
     bool unfencing = false;        ///< A node must be unfenced before it runs anything.
     bool stop_orphans = true;
     Sourced<bool> start_failure_is_fatal{true}, maintenance, stop_all;
-    Sourced<bool> shutdown_locks;       ///< What a node stops in order to shut down waits for it to return.
-    Time shutdown_lock_limit = 0;       ///< 0 is for ever.
-    bool counts_per_operation = false;  ///< fail-count-RSC#OP_MS rather than fail-count-RSC.
+    Sourced<bool> shutdown_locks;  ///< What a node stops in order to shut down waits for it to return.
+    Time shutdown_lock_limit = 0;  ///< 0 is for ever.
+    Time pending_timeout = 0;      ///< For a member whose controller has not joined; 0 is for ever.
+    bool startup_probes = true;
+    bool fence_powers_off = false;  ///< Rather than rebooting the node.
     NoQuorum no_quorum = NoQuorum::stop;
     Strategy strategy = Strategy::by_score;
     bool health = false;
@@ -148,6 +232,10 @@ struct Configuration {
     std::vector<Location> locations;
     std::vector<Colocation> colocations;
     std::vector<Order> orders;
+    std::vector<TicketConstraint> tickets;
+    std::vector<Bundle> bundles;
+    std::vector<FencingLevel> fencing_levels;
+    std::vector<std::string> fence_devices;  ///< Those of cluster.conf. A CIB's are resources.
     std::vector<std::string> capacity_kinds;
     std::vector<std::string> warnings;
 

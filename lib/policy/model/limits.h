@@ -5,7 +5,9 @@
 /// Each is far above real use. Input past one is refused, so that no file can exhaust memory or the stack.
 namespace sharedroot::policy::limits {
 
-inline constexpr std::size_t file_mebibytes = 1024;
+inline constexpr std::size_t file_mebibytes = 1024;      ///< Once unpacked.
+inline constexpr std::size_t report_mebibytes = 16'384;  ///< All that is unpacked of one folder or tarball.
+inline constexpr std::size_t report_files = 200'000;     ///< In a folder.
 inline constexpr std::size_t configuration_elements = 2'000'000;
 inline constexpr std::size_t expansions = 4'000'000;  ///< Readings of what a reference or default repeats.
 inline constexpr std::size_t nodes = 256;

@@ -33,6 +33,25 @@ enum class Reason : std::uint8_t {
     exclusive_location,  ///< It names other nodes.
     shutdown_lock,
     base_score,
+    ticket,     ///< A ticket is not granted. `count` is the index of the constraint.
+    host_only,  ///< Connections and fence devices run only on full members.
+    inside,     ///< It runs inside `resource`, and so only on that one's node.
+
+    // Why an action is taken, or cannot be.
+    placement,  ///< The scores have decided.
+    failure,
+    changed_definition,
+    pending_start,
+    primary_blocked,  ///< `resource`, which this one must run with, cannot run.
+    rival_stays,      ///< `resource`, which this one must avoid, cannot leave.
+    room_not_freed,
+    connection,  ///< The node is reached through `resource`.
+    unfencing,
+    unprobed,  ///< It may be running on a node that has not joined yet.
+
+    quorum,
+    fencing,
+    cycle,
 };
 
 struct Cause {
@@ -40,7 +59,13 @@ struct Cause {
     int line = 0;
     int resource = none;  ///< Whose setting it is, where that helps.
     int count = 0;
+    int location = none;  ///< Index in Configuration::locations.
 };
+
+inline Cause cause_of_location(const Configuration& configuration, const Location& location, int resource) {
+    return {Reason::location, location.line, resource, 0,
+            static_cast<int>(&location - configuration.locations.data())};
+}
 
 struct Term {
     int node = none;

@@ -85,4 +85,13 @@ std::optional<std::int64_t> parse_interval(std::string_view text) {
     return total;
 }
 
+std::string time_text(Time time) {
+    const std::time_t seconds = time;
+    std::tm fields{};
+    char text[64];
+    return gmtime_r(&seconds, &fields)
+               ? std::string(text, std::strftime(text, sizeof text, "%F %TZ", &fields))
+               : std::to_string(time);
+}
+
 }  // namespace sharedroot::policy

@@ -4,7 +4,7 @@
 
 namespace sharedroot::policy {
 
-/// What settled the choice among the allowed nodes.
+/// What settled the choice among the allowed nodes, in the order in which they are tried.
 enum class TieBreak : std::uint8_t {
     score,
     current_node,
@@ -29,7 +29,14 @@ struct Choice {
 using Assignment = std::vector<Choice>;
 
 /// Phase 3, first descent: one greedy pass with the dialect's own scores and tie-breaks.
-Assignment descend(const ClusterState& state, const Colours& colours);
+Assignment place_greedily(const ClusterState& state);
+
+/// For a group, the node of its first member that has one.
+int assigned_node(const ClusterState& state, const Assignment& assignment, int instance);
+
+/// Anonymous replicas are interchangeable, so a chosen node goes to the replica that is already on it, and a
+/// spare one starts on a new node without waiting for another to stop on a node that is going.
+void keep_replicas_in_place(const ClusterState& state, Assignment& assignment, int clone);
 
 /// By node, with every kind present.
 std::vector<Amounts> capacities(const ClusterState& state);

@@ -1,8 +1,4 @@
-#include <cmath>
-#include <tuple>
-#include <utility>
-
-#include "policy/model/limits.h"
+// How a resource follows its primaries.
 #include "policy/placement/greedy_placer.h"
 
 namespace sharedroot::policy {
@@ -10,8 +6,9 @@ namespace {
 
 using Kind = Resource::Kind;
 
-/// A web of colocations has exponentially many paths; each resource is heard along this many of them.
-constexpr int paths_heard = 8;
+void append(std::vector<int>& list, const std::vector<int>& more) {
+    list.insert(list.end(), more.begin(), more.end());
+}
 
 }  // namespace
 
@@ -19,33 +16,104 @@ Cause GreedyPlacer::cause_of(Reason reason, const InstanceColocation& colocation
     return {reason, colocation.line, instances_[other].resource_index};
 }
 
+/// A bundle's container has the role of the primitive inside it.
 bool GreedyPlacer::has_role(int instance, Role role) const {
+    instance = state_.role_holder(instance);
     if (role == Role::any || !state_.promotable(instance))
         return role == Role::any || (role == Role::stopped && node_of(instance) == none);
     return node_of(instance) != none &&
            choices_[instances_[instance].primitives.front()].promoted == (role == Role::promoted);
 }
 
-bool GreedyPlacer::has_influence(const InstanceColocation& colocation, int primary) const {
-    return !colocation.mutual && (colocation.influence || instances_[primary].active.empty());
+/// What runs in a bundle counts as being on its container's host.
+int GreedyPlacer::site_of(int instance, int node, const InstanceColocation& colocation) const {
+    if (state_.bundle_of(instance))
+        if (const int container = state_.container_of(node);
+            container != none && choices_[container].node != none &&
+            state_.bundle_of(container) == state_.bundle_of(instance))
+            node = choices_[container].node;
+    return state_.sites[colocation.sites][node];
 }
 
-/// Applies a tie to the scores of `instance`, its dependant, once the primary has a node.
+/// A group follows with its first member, and is followed at its last.
+void GreedyPlacer::hand_down(int holder, const std::vector<int>& with_primaries,
+                             const std::vector<int>& with_dependants) {
+    const Instance& instance = instances_[holder];
+    if (!instance.is(Kind::group)) {
+        append(placings_[holder].with_primaries, with_primaries);
+        append(placings_[holder].with_dependants, with_dependants);
+        return;
+    }
+    if (instance.children.empty()) return;
+    hand_down(instance.children.back(), {}, with_dependants);
+    for (const int member : instance.children)
+        for (const int index : with_primaries)
+            if (member == instance.children.front() || !instance.resource->colocated ||
+                (state_.colocations[index].score == infinity && state_.follows_unmanaged(member)))
+                placings_[member].with_primaries.push_back(index);
+}
+
+/// The two ends of a group hear its partners in order of importance. Newer managers add those of the other
+/// members.
+void GreedyPlacer::share_within_group(int group) {
+    const std::vector<int>& members = instances_[group].children;
+    const auto share = [&](int end, std::vector<int> Preferences::*own, std::vector<int>& gathered,
+                           auto partner) {
+        for (const int member : members)
+            for (const int index : instances_[member].*own)
+                if (dialect_.members_share_colocations && member != end && !state_.colocations[index].implied)
+                    gathered.push_back(index);
+        sort_by_partner(state_, gathered, partner);
+    };
+    if (members.empty()) return;
+    share(members.front(), &Preferences::with_primaries, placings_[members.front()].with_primaries,
+          &InstanceColocation::primary);
+    share(members.back(), &Preferences::with_dependants, placings_[members.back()].with_dependants,
+          &InstanceColocation::dependant);
+}
+
+void GreedyPlacer::apply_colocations(int instance) {
+    const auto apply_where = [&](bool first_round) {
+        const auto is_due = [&](const InstanceColocation& colocation) {
+            return first_round ==
+                   (!dialect_.mandatory_colocations_first || std::abs(colocation.score) >= infinity);
+        };
+        for (const int index : placings_[instance].with_primaries) {
+            const InstanceColocation& colocation = state_.colocations[index];
+            if (!is_due(colocation)) continue;
+            if (!colocation.mutual) assign(colocation.primary);
+            follow(instance, colocation);
+        }
+        for (const int index : placings_[instance].with_dependants)
+            if (is_due(state_.colocations[index])) hear_dependant(instance, state_.colocations[index], false);
+    };
+    apply_where(true);
+    apply_where(false);
+}
+
+/// Applies a colocation to the scores of `instance`, its dependant, once the primary has a node.
 void GreedyPlacer::follow(int instance, const InstanceColocation& colocation) {
-    // Roles are chosen after nodes, so a tie of one role only steers an instance that is to be promoted.
+    // Roles are chosen after nodes, so a colocation of one role should only steer the promotion.
+    if (colocation.dependant_role != Role::any && corrections_.preferences_never_stop) return;
     Scores& scores = choices_[instance].scores;
-    const bool may_strand = colocation.dependant_role != Role::promoted &&
-                            (colocation.score <= -infinity || colocation.score > 0);
-    if (colocation.dependant_role != Role::any && (colocation.score > 0 || !state_.mode.native)) return;
     std::optional<Scores::Mark> before;
-    if (!may_strand) before = scores.mark();
+    if (colocation.dependant_role == Role::promoted || std::abs(colocation.score) < infinity)
+        before = scores.mark();
     follow_instance(instance, colocation.primary, colocation);
-    if (before && !scores.any_allowed()) scores.roll_back(std::move(*before));
+    if (before && !any_usable(scores, nodes_)) scores.roll_back(std::move(*before));
 }
 
 void GreedyPlacer::follow_instance(int instance, int primary, const InstanceColocation& colocation) {
-    if (instances_[primary].is(Kind::clone)) return follow_clone(instance, colocation);
-    for (const int member : bound_members(state_, primary, colocation.score >= infinity))
+    if (instances_[primary].resource->has_replicas()) return follow_replicas(instance, colocation);
+    // The dependant has no role yet. Older managers keep it away all the same.
+    if (colocation.dependant_role != Role::any && (colocation.score > 0 || dialect_.bundles_have_roles))
+        return;
+    if (colocation.primary_role != Role::any && state_.promotable(state_.role_holder(primary))) {
+        const bool role_seen =
+            !state_.bundle_of(primary) || dialect_.bundles_have_roles || corrections_.every_step_safe;
+        if (role_seen ? !has_role(primary, colocation.primary_role) : colocation.score > 0) return;
+    }
+    for (const int member : bound_members(state_, primary, followed_end(colocation.score)))
         if (decided(member)) follow_primitive(instance, member, colocation);
 }
 
@@ -53,153 +121,96 @@ void GreedyPlacer::follow_primitive(int instance, int primary, const InstanceCol
     Scores& scores = choices_[instance].scores;
     const Cause cause = cause_of(Reason::primary, colocation, primary);
     const int host = choices_[primary].node;
-    if (colocation.primary_role != Role::any && state_.promotable(primary) &&
-        !has_role(primary, colocation.primary_role))
-        return;
-    if (host == none) {
-        if (colocation.score >= infinity ||
-            (colocation.score > 0 && dialect_.stopped_primary_stops_all && state_.mode.native))
-            scores.ban_everywhere(cause);
-        return;
-    }
-    const auto& sites = state_.sites[colocation.sites];
-    const bool preference = colocation.score > -infinity && colocation.score < infinity;
+    const Score score = colocation.score;
+    const bool preference = std::abs(score) < infinity;
+    if (host == none && score < 0) return;
+    if (host == none &&
+        (!preference || (dialect_.stopped_primary_stops_all && !corrections_.preferences_never_stop)))
+        return scores.ban_everywhere(cause);
+    if (host == none && corrections_.preferences_never_stop) return;
+
     std::optional<Scores::Mark> before;
     if (preference) before = scores.mark();
     for (int node = 0; node < scores.size(); ++node) {
-        if (sites[node] != sites[host]) {
-            if (colocation.score >= infinity) scores.ban(node, cause);
-        } else if (colocation.score < infinity || dialect_.colocation_adds_infinity) {
-            scores.add(node, colocation.score, cause);
+        if (host == none)
+            scores.add(node, -score, cause);
+        else if (site_of(instance, node, colocation) != site_of(primary, host, colocation))
+            scores.add(node, score >= infinity ? -infinity : 0, cause);
+        else if (score < infinity || dialect_.colocation_adds_infinity)
+            scores.add(node, score, cause);
+    }
+    if (before && !any_usable(scores, nodes_)) scores.roll_back(std::move(*before));
+}
+
+/// The primary is a clone or a bundle.
+void GreedyPlacer::follow_replicas(int instance, const InstanceColocation& colocation) {
+    if (!decided(colocation.primary)) return;
+    const Instance& holder = instances_[colocation.primary];
+    if (holder.resource->promotable && colocation.primary_role != Role::any)
+        return follow_role(instance, colocation);
+    const Resource& dependant = *instances_[colocation.dependant].resource;
+    const bool pairs_up =
+        holder.is(Kind::bundle)
+            ? dependant.has_replicas()
+            : dependant.interleave && dependant.clone_node_max == holder.resource->clone_node_max;
+    // One partner is not enough for a replica that must avoid them all, or that needs one in a role.
+    const bool sound = colocation.score > 0 && colocation.primary_role == Role::any;
+    if (dialect_.pairs_interleaved_replicas && pairs_up && (sound || !corrections_.every_step_safe))
+        return follow_partner(instance, colocation);
+
+    const Role role =
+        state_.promotable(state_.role_holder(colocation.primary)) ? colocation.primary_role : Role::any;
+    std::vector<bool> served(nodes_.size());
+    for (const int replica : placings_[colocation.primary].replicas) {
+        if (node_of(replica) == none) continue;
+        const int last = instances_[replica].primitives.back();
+        if (colocation.score < infinity) {
+            follow_instance(instance, replica, colocation);
+        } else if (choices_[last].node != none && has_role(replica, role) && !instances_[last].blocked) {
+            served[site_of(replica, choices_[last].node, colocation)] = true;
         }
     }
-    if (before && !scores.any_allowed()) scores.roll_back(std::move(*before));
-}
-
-/// The instance of `clone` on the instance's node or, if it has none yet, on the best node that has one.
-int GreedyPlacer::partner_instance(int instance, int clone, Role role) const {
-    const int own = node_of(instance);
-    const Scores& scores = choices_[instances_[instance].primitives.front()].scores;
-    const auto rank = [&](int node) {
-        return std::tuple(-scores[node], load_[node], std::string_view(state_.cluster.nodes[node].name));
-    };
-    int best = none;
-    for (const int replica : instances_[clone].children) {
-        const int node = node_of(replica);
-        if (node == none || !has_role(replica, role) || (own != none && node != own)) continue;
-        if (best == none || rank(node) < rank(node_of(best))) best = replica;
-    }
-    return best;
-}
-
-void GreedyPlacer::follow_clone(int instance, const InstanceColocation& colocation) {
-    if (!decided(colocation.primary)) return;
-    const Instance& clone = instances_[colocation.primary];
-    const Role role = clone.resource->promotable ? colocation.primary_role : Role::any;
-    if (colocation.score < infinity) {
-        for (const int replica : clone.children)
-            if (node_of(replica) != none) follow_instance(instance, replica, colocation);
-        return;
-    }
-    const auto& sites = state_.sites[colocation.sites];
-    std::vector<bool> served(sites.size());
-    for (const int replica : clone.children) {
-        if (instances_[replica].primitives.empty()) continue;
-        const int last = instances_[replica].primitives.back();
-        if (choices_[last].node != none && has_role(replica, role) && !instances_[last].blocked)
-            served[sites[choices_[last].node]] = true;
-    }
-    for (int node = 0; node < state_.node_count(); ++node)
-        if (!served[sites[node]])
+    for (int node = 0; colocation.score >= infinity && node < state_.node_count(); ++node)
+        if (!served[site_of(instance, node, colocation)])
             choices_[instance].scores.ban(node, cause_of(Reason::primary, colocation, colocation.primary));
 }
 
-/// Lets a dependant, and those that depend on it in turn, weigh on where `instance` goes.
-void GreedyPlacer::hear_dependant(int instance, const InstanceColocation& colocation, Merge how) {
-    if (!has_influence(colocation, instance)) return;
-    Scores& scores = choices_[instance].scores;
-    const int home = instances_[instance].home();
-    const bool anchored = !state_.mode.native && home != none && scores[home] >= infinity &&
-                          instances_[instance].resource->stickiness.value >= infinity &&
-                          std::abs(colocation.score) < infinity;
-    states_[instance].merging = true;
-    merge(scores, colocation.dependant, colocation, colocation.score / double{infinity}, how);
-    states_[instance].merging = false;
-    // Only a ban overrides infinite stickiness, and this tie is a preference.
-    if (anchored && scores[home] < infinity)
-        scores.replace(home, infinity,
-                       {Reason::stickiness, instances_[instance].resource->stickiness.line,
-                        instances_[instance].resource_index});
-}
-
-void GreedyPlacer::merge(Scores& target, int source, const InstanceColocation& colocation, double factor,
-                         Merge how) {
-    ++merge_round_;
-    merge_scores(target, source, colocation, factor, how);
-}
-
-void GreedyPlacer::merge_scores(Scores& target, int source, const InstanceColocation& colocation,
-                                double factor, Merge how) {
-    if (dialect_.only_mandatory_dependants_count) factor = std::trunc(factor);
-    if (instances_[source].is(Kind::group)) {
-        if (instances_[source].children.empty()) return;
-        source = instances_[source].children.front();
-    }
-    State& progress = states_[source];
-    if (std::exchange(progress.merge_round, merge_round_) != merge_round_) progress.merges = 0;
-    if (progress.merging || factor == 0 || ++progress.merges > paths_heard) return;
-
-    constexpr std::size_t steps_to_set_up = 16;
-    merge_steps_ +=
-        steps_to_set_up + target.size() + progress.with_primaries.size() + progress.with_dependants.size();
-    state_.configuration.check_limit(colocation.line, merge_steps_, limits::colocation_steps,
-                                     "steps in weighing a web of colocations");
-    Scores::Mark before = target.mark();
-    if (!add_matching(target, source, colocation, factor, how)) {
-        if (how.undo_if_stranding) target.roll_back(std::move(before));
+/// The primary is the replicas of a promotable clone that have one role.
+void GreedyPlacer::follow_role(int instance, const InstanceColocation& colocation) {
+    const bool mandatory = colocation.score >= infinity;
+    // Otherwise the dependant's unpromoted replicas could not start.
+    if (mandatory && colocation.dependant_role == Role::promoted && colocation.primary_role == Role::promoted)
         return;
+    std::vector<std::optional<Score>> gains(nodes_.size());
+    for (const int replica : instances_[colocation.primary].children) {
+        if (!has_role(replica, colocation.primary_role)) continue;
+        const int first = instances_[replica].primitives.front();
+        auto& gain = gains[site_of(replica, node_of(replica), colocation)];
+        gain = mandatory ? std::max(0, placings_[first].winning_score)
+                         : add_scores(gain.value_or(0), colocation.score);
     }
-    state_.configuration.check_limit(colocation.line, ++depth_, limits::dependency_depth,
-                                     "colocations in a chain");
-    progress.merging = how.undo_if_stranding = true;
-    for (const int index : how.from_primaries ? progress.with_primaries : progress.with_dependants) {
-        const InstanceColocation& next = state_.colocations[index];
-        if (how.from_primaries || has_influence(next, source))
-            merge_scores(target, how.from_primaries ? next.primary : next.dependant, next,
-                         std::copysign(1.0, factor) * next.score / infinity, how);
-    }
-    progress.merging = false;
-    --depth_;
+    const Cause cause = cause_of(Reason::primary, colocation, colocation.primary);
+    for (int node = 0; node < state_.node_count(); ++node)
+        choices_[instance].scores.add(
+            node, gains[site_of(instance, node, colocation)].value_or(mandatory ? -infinity : 0), cause);
 }
 
-/// Returns whether a node is left that did not have to be rescued from a ban.
-bool GreedyPlacer::add_matching(Scores& target, int source, const InstanceColocation& colocation,
-                                double factor, Merge how) const {
-    const bool stop_unheard = instances_[source].stop_ordered && !decided(source);
-    const Scores& scores = stop_unheard ? instances_[source].scores_if_enabled : choices_[source].scores;
-    const auto& sites = state_.sites[colocation.sites];
-    std::vector<Score> best(sites.size(), -infinity);
-    for (int node = 0; node < scores.size(); ++node)
-        best[sites[node]] = std::max(best[sites[node]], scores[node]);
-
-    const Cause cause =
-        cause_of(how.from_primaries ? Reason::primary : Reason::dependant, colocation, source);
-    int rescued = 0;
-    for (int node = 0; node < target.size(); ++node) {
-        const Score score = best[sites[node]];
-        // That a rival cannot run on a node is no reason to go there.
-        if (score == 0 || (factor < 0 && score < 0) || target[node] <= -infinity) continue;
-        const double exact = factor * score;
-        const auto points =
-            static_cast<Score>(std::copysign(std::max(1.0, std::round(std::abs(exact))), exact));
-        if (!how.never_ban || target[node] < 0 || add_scores(target[node], points) >= 0) {
-            target.add(node, points, cause);
-        } else if (target[node] > 0) {
-            target.replace(node, 1, cause);
-            ++rescued;
-        }
+/// A replica of an interleaved clone follows one replica of its primary: the one on the node that it likes
+/// best.
+void GreedyPlacer::follow_partner(int instance, const InstanceColocation& colocation) {
+    int partner = none;
+    for (const int replica : instances_[colocation.primary].children) {
+        const int node = node_of(replica);
+        const auto blocked = [&](int member) { return instances_[member].blocked; };
+        if (node == none || std::ranges::any_of(instances_[replica].primitives, blocked)) continue;
+        if (partner == none || !nodes_[node_of(partner)].usable() ||
+            (nodes_[node].usable() && beats(instance, node, node_of(partner), none).first))
+            partner = replica;
     }
-    return target.allowed_count() > rescued;
+    if (partner != none)
+        follow_instance(instance, partner, colocation);
+    else if (colocation.score >= infinity)
+        choices_[instance].scores.ban_everywhere(cause_of(Reason::primary, colocation, colocation.primary));
 }
 
 }  // namespace sharedroot::policy

@@ -58,15 +58,17 @@ void pool_failures(ClusterState& state, std::vector<int> members, const std::vec
 
 }  // namespace
 
-std::span<const int> bound_members(const ClusterState& state, const int& instance, bool at_last) {
+std::span<const int> bound_members(const ClusterState& state, int instance, GroupEnd end) {
     const Instance& bound = state.instances[instance];
-    if (!bound.is(Resource::Kind::group)) return {&instance, 1};
+    if (bound.is(Resource::Kind::primitive)) return bound.primitives;
+    if (bound.resource->has_replicas()) return state.instances_of[bound.resource_index];
     const std::span members(bound.children);
     if (!bound.resource->colocated || members.empty()) return members;
-    return at_last ? members.last(1) : members.first(1);
+    return end == GroupEnd::last ? members.last(1) : members.first(1);
 }
 
-Colours colour(ClusterState& state) {
+void colour(ClusterState& state) {
+    if (!state.corrections.failures_pooled || !state.dialect.failure_stickiness) return;
     const auto plain = [&](int instance) {
         return state.instances[instance].is(Resource::Kind::primitive) &&
                state.instances[instance].number == none;
@@ -75,20 +77,14 @@ Colours colour(ClusterState& state) {
     std::vector<bool> follows(state.instances.size());
     for (const InstanceColocation& colocation : state.colocations) {
         if (colocation.score < infinity || colocation.sites != 0) continue;
-        for (const int dependant : bound_members(state, colocation.dependant, false))
-            for (const int primary : bound_members(state, colocation.primary, true))
+        for (const int dependant : bound_members(state, colocation.dependant, GroupEnd::first))
+            for (const int primary : bound_members(state, colocation.primary, GroupEnd::last))
                 if (plain(dependant) && plain(primary)) {
                     components.join(dependant, primary);
                     follows[dependant] = true;
                 }
     }
-    Colours colours{components.list(plain), std::vector<int>(state.instances.size(), none)};
-    for (int index = 0; index < std::ssize(colours.members); ++index) {
-        for (const int member : colours.members[index]) colours.of_instance[member] = index;
-        if (!state.mode.native && state.dialect.failure_stickiness)
-            pool_failures(state, colours.members[index], follows);
-    }
-    return colours;
+    for (const std::vector<int>& members : components.list(plain)) pool_failures(state, members, follows);
 }
 
 }  // namespace sharedroot::policy

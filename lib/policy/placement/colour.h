@@ -4,17 +4,18 @@
 
 namespace sharedroot::policy {
 
-/// Primitives outside clones that mandatory colocations, or a group, put on one node.
-struct Colours {
-    std::vector<std::vector<int>> members;
-    std::vector<int> of_instance;  ///< None for groups, clones and their instances.
-};
+/// Phase 2: finds the colours, the sets of primitives outside clones that mandatory colocations put on one
+/// node, and makes the members of each answer together for their failures.
+void colour(ClusterState& state);
 
-/// Phase 2: finds the colours, and makes the members of each answer together for their failures.
-Colours colour(ClusterState& state);
+enum class GroupEnd : std::uint8_t { first, last };
 
-/// The members of `instance` that a tie binds: a group that runs together follows with its first member, and
-/// is followed at its last member if the tie is mandatory. Clones are returned as they are.
-std::span<const int> bound_members(const ClusterState& state, const int& instance, bool at_last);
+/// The members of `instance` that a colocation binds: a group that runs together follows with its first
+/// member, and is followed at its last if the colocation is mandatory. Anything else stands for itself.
+std::span<const int> bound_members(const ClusterState& state, int instance, GroupEnd end);
+
+inline GroupEnd followed_end(Score score) {
+    return score >= infinity ? GroupEnd::last : GroupEnd::first;
+}
 
 }  // namespace sharedroot::policy

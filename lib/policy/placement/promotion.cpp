@@ -6,7 +6,11 @@ namespace sharedroot::policy {
 
 /// What the agents of an instance's members have said about promoting it on a node.
 std::optional<Term> GreedyPlacer::promotion_attribute(int replica, int node) const {
-    const Node& host = state_.cluster.nodes[node];
+    const Node& seen_from = state_.cluster.nodes[node];
+    const int container = state_.container_of(node);
+    const bool from_host =
+        container != none && instances_[replica].resource->scores_from_host && node_of(container) != none;
+    const Node& host = from_host ? state_.cluster.nodes[node_of(container)] : seen_from;
     std::optional<Term> total;
     for (const int index : instances_[replica].primitives) {
         const Instance& member = instances_[index];
@@ -15,7 +19,7 @@ std::optional<Term> GreedyPlacer::promotion_attribute(int replica, int node) con
             dialect_.trusts_old_promotion_scores && member.active.empty() && !member.seen_stopped;
         if (!member.known[node] && !member.active_on(node) && !unheard_of) continue;
         // Where an anonymous instance runs, the score is that instance's own.
-        if (state_.anonymous(index) && !instances_[replica].active_on(node) &&
+        if (state_.anonymous(index) && !unheard_of && !instances_[replica].active_on(node) &&
             instances_[instances_[replica].parent].active_on(node))
             continue;
 
@@ -23,15 +27,14 @@ std::optional<Term> GreedyPlacer::promotion_attribute(int replica, int node) con
         std::string name = plain + ":" + std::to_string(member.number);
         if (state_.anonymous(index) && !unheard_of) {
             name = plain;
-            for (const Operation& entry : host.history)
+            for (const Operation& entry : seen_from.history)
                 if (entry.subject.resource == member.resource_index && entry.subject.number != none &&
                     host.attributes.contains(plain + ":" + std::to_string(entry.subject.number)))
                     name = plain + ":" + std::to_string(entry.subject.number);
         }
         if (!host.attributes.contains(name)) name = plain;
         if (!host.attributes.contains(name)) continue;
-        const Score points =
-            add_scores(total ? total->points : 0, parse_score(host.attribute(name)).value_or(0));
+        const Score points = add_scores(total ? total->points : 0, dialect_.score_in(host.attribute(name)));
         total = Term{node, points, {Reason::promotion_score, host.line_of(name), member.resource_index}};
     }
     return total;
@@ -40,11 +43,11 @@ std::optional<Term> GreedyPlacer::promotion_attribute(int replica, int node) con
 void GreedyPlacer::add_promotion_scores(int clone) {
     for (const int replica : instances_[clone].children)
         for (int node = 0; node < state_.node_count(); ++node) {
-            if (choices_[replica].scores[node] < 0) continue;
+            if (!allows(choices_[replica].scores, node)) continue;
             const auto term = promotion_attribute(replica, node);
             if (!term) continue;
             if (term->points > 0) choices_[replica].scores.add(node, term->points, term->cause);
-            states_[replica].priority = std::max(states_[replica].priority, term->points);
+            placings_[replica].priority = std::max(placings_[replica].priority, term->points);
         }
 }
 
@@ -52,23 +55,36 @@ void GreedyPlacer::add_promotion_scores(int clone) {
 void GreedyPlacer::follow_for_role(int replica, const InstanceColocation& colocation) {
     if (colocation.dependant_role == Role::any || !decided(colocation.primary)) return;
     const int node = node_of(replica);
-    const auto& sites = state_.sites[colocation.sites];
     const auto beside = [&](int primary) {
-        const auto members = bound_members(state_, primary, colocation.score >= infinity);
+        const auto members = bound_members(state_, primary, followed_end(colocation.score));
         const int host = members.empty() ? none : choices_[members.front()].node;
-        return host != none && sites[host] == sites[node] &&
-               (!state_.promotable(primary) || has_role(primary, colocation.primary_role));
+        return host != none && site_of(primary, host, colocation) == site_of(replica, node, colocation) &&
+               (!state_.promotable(state_.role_holder(primary)) ||
+                has_role(primary, colocation.primary_role));
     };
     const Instance& primary = instances_[colocation.primary];
-    const bool together = primary.is(Resource::Kind::clone) ? std::ranges::any_of(primary.children, beside)
-                                                            : beside(colocation.primary);
+    const bool together = primary.resource->has_replicas() ? std::ranges::any_of(primary.children, beside)
+                                                           : beside(colocation.primary);
+    // Of a primary that has no node, older managers look only at the scores.
+    const bool left_to_ranking = dialect_.promotion_weighs_primaries && !corrections_.every_step_safe &&
+                                 !primary.resource->has_replicas() && !primary.primitives.empty() &&
+                                 choices_[primary.primitives.back()].node == none;
     Scores& promotion = choices_[replica].promotion;
     const Cause cause = cause_of(Reason::primary, colocation, colocation.primary);
     if (together)
         promotion.add(
             node, colocation.dependant_role == Role::promoted ? colocation.score : -colocation.score, cause);
-    else if (colocation.score >= infinity && colocation.dependant_role == Role::promoted)
+    else if (colocation.score >= infinity && colocation.dependant_role == Role::promoted && !left_to_ranking)
         promotion.ban(node, cause);
+}
+
+/// Those of the clone, and of the bundle that it is in.
+std::vector<int> GreedyPlacer::role_colocations(int clone, std::vector<int> Preferences::*side) const {
+    std::vector<int> found = instances_[clone].*side;
+    if (const Bundle* bundle = state_.bundle_of(clone);
+        bundle && (dialect_.bundles_have_roles || corrections_.every_step_safe))
+        std::ranges::copy(instances_[state_.sole(bundle->resource)].*side, std::back_inserter(found));
+    return found;
 }
 
 void GreedyPlacer::score_for_promotion(int replica) {
@@ -88,44 +104,55 @@ void GreedyPlacer::score_for_promotion(int replica) {
     }
     for (const int holder : {replica, instance.parent}) {
         for (const auto& [location, scores] : instances_[holder].promotion_locations)
-            promotion.add(node, scores[node],
-                          {Reason::location, location->line, instances_[holder].resource_index});
-        for (const int lead : instances_[holder].with_primaries)
-            follow_for_role(replica, state_.colocations[lead]);
+            promotion.add(
+                node, scores[node],
+                cause_of_location(state_.configuration, *location, instances_[holder].resource_index));
+        if (const auto& ban = instances_[holder].promotion_ban) promotion.ban(node, *ban);
     }
+    const bool only_inherited =
+        dialect_.instances_keep_nodes_first && !dialect_.instances_inherit_all && !state_.bundle_of(replica);
+    std::vector<int> colocations = instance.with_primaries;
+    std::ranges::copy(role_colocations(instance.parent, &Preferences::with_primaries),
+                      std::back_inserter(colocations));
+    const std::vector<int>& inherited = placings_[instance.primitives.front()].with_primaries;
+    for (const int index : colocations)
+        if (!only_inherited || std::ranges::count(inherited, index) > 0)
+            follow_for_role(replica, state_.colocations[index]);
+    placings_[replica].priority = promotion[node];
 }
 
 void GreedyPlacer::choose_roles(int clone) {
     const Resource& resource = *instances_[clone].resource;
-    std::vector<int> candidates = instances_in_order(clone);
+    for (const int replica : instances_[clone].children)
+        if (node_of(replica) != none) score_for_promotion(replica);
+    std::vector<int> candidates = replicas_in_order(clone);
     std::erase_if(candidates, [&](int replica) { return node_of(replica) == none; });
 
     // Those that may be promoted are ranked with the wishes of what is tied to the promoted role.
     Scores& rank = choices_[clone].promotion = choices_[clone].scores;
     for (const int replica : candidates) {
-        score_for_promotion(replica);
         const int node = node_of(replica);
         rank.add(node, std::max(0, choices_[replica].promotion[node]),
                  {Reason::promotion_score, resource.line});
     }
-    states_[clone].merging = true;
-    for (const int lead : states_[clone].with_primaries)
-        if (const InstanceColocation& colocation = state_.colocations[lead];
-            colocation.dependant_role == Role::promoted)
-            merge(rank, colocation.primary, colocation, colocation.score / double{infinity},
-                  {.undo_if_stranding = colocation.score < infinity});
-    for (const int follower : states_[clone].with_dependants)
-        if (const InstanceColocation& colocation = state_.colocations[follower];
-            colocation.primary_role == Role::promoted && has_influence(colocation, clone))
-            merge(rank, colocation.dependant, colocation, colocation.score / double{infinity},
-                  {.never_ban = true});
-    states_[clone].merging = false;
+    placings_[clone].merging = true;
+    for (const int index : role_colocations(clone, &Preferences::with_primaries))
+        if (const InstanceColocation& colocation = state_.colocations[index];
+            colocation.dependant_role == Role::promoted && dialect_.promotion_weighs_primaries)
+            merge(rank, colocation.primary, colocation,
+                  {.target = clone, .undo_if_stranding = colocation.score < infinity});
+    for (const int index : role_colocations(clone, &Preferences::with_dependants))
+        if (const InstanceColocation& colocation = state_.colocations[index];
+            colocation.primary_role == Role::promoted && has_influence(colocation, colocation.primary))
+            merge(rank, colocation.dependant, colocation, {.target = clone, .never_ban = true});
+    placings_[clone].merging = false;
     std::ranges::stable_sort(candidates, {}, [&](int replica) {
         const bool pinned = !instances_[replica].managed && instances_[replica].promoted();
-        return std::tuple(!pinned, -rank[node_of(replica)], !instances_[replica].promoted(),
-                          instances_[replica].active.empty());
+        return std::tuple(!pinned, choices_[replica].promotion[node_of(replica)] < 0, -rank[node_of(replica)],
+                          !instances_[replica].promoted(), instances_[replica].active.empty());
     });
 
+    placings_[clone].replicas = candidates;
     std::vector<int> counts(state_.nodes.size());
     int promoted = 0;
     const NoQuorum quorum = state_.quorum_policy();
@@ -134,7 +161,9 @@ void GreedyPlacer::choose_roles(int clone) {
         const int node = node_of(replica);
         const bool whole = std::ranges::all_of(instance.primitives,
                                                [&](int member) { return choices_[member].node != none; });
-        const bool eligible = whole && choices_[replica].promotion[node] >= 0 && rank[node] >= 0 &&
+        const int container = state_.container_of(node);
+        const bool eligible = whole && (container == none || node_of(container) != none) &&
+                              choices_[replica].promotion[node] >= 0 && rank[node] >= 0 &&
                               promoted < resource.promoted_max && counts[node] < resource.promoted_node_max &&
                               quorum != NoQuorum::demote &&
                               (quorum != NoQuorum::freeze || instance.promoted());

@@ -12,7 +12,9 @@ namespace sharedroot::policy {
 namespace {
 
 bool is_of(const Plan& plan, const Step& step, int resource) {
-    return step.instance != none && plan.state.instances[step.instance].resource_index == resource;
+    if (step.instance == none) return false;
+    const int primitive = plan.state.instances[step.instance].resource_index;
+    return primitive == resource || service_of(plan.state.configuration, primitive) == resource;
 }
 
 bool awaits_promotion(const Plan& plan, int resource) {
@@ -48,6 +50,13 @@ private:
                 if (!seen_.contains(resource) && falls_short(plan_, resource)) follow(resource);
             }
         };
+        if (const int node = plan_.assignment[instance].node;
+            node != none && state_.container_of(node) != none)
+            consider(state_.container_of(node));
+        if (state_.bundle_of(instance) && state_.instances[instance].number != none)
+            for (const int container :
+                 state_.instances[state_.sole(state_.bundle_of(instance)->resource)].children)
+                if (state_.role_holder(container) == instance) consider(container);
         for (int holder = instance; holder != none; holder = state_.instances[holder].parent) {
             for (const int colocation : state_.instances[holder].with_primaries)
                 if (state_.colocations[colocation].score >= infinity)
@@ -69,6 +78,8 @@ private:
     /// The terms that make a score negative: its bans if it has any, else whatever takes points away.
     std::string objections(const Scores& scores, int node) {
         std::vector<std::string> names;
+        if (const Term root = root_of_ban(scores, node); root.cause.reason == Reason::node_unavailable)
+            return describe(state_, root);
         for (const Term& term : scores.terms(node)) {
             if (term.points >= 0 || (scores[node] <= -infinity && term.points > -infinity)) continue;
             if (term.cause.resource != none && term.cause.reason != Reason::location)
@@ -76,24 +87,26 @@ private:
             if (term.cause.reason == Reason::failures) follow_failed_partners(term.cause.resource, node);
             if (std::string name = describe(state_, term); std::ranges::count(names, name) == 0)
                 names.push_back(std::move(name));
-            if (term.cause.reason == Reason::node_unavailable) break;
         }
         return names.empty() ? "a negative score" : joined(names, "; ");
     }
 
     void list_bans(int instance, std::vector<std::string>& facts) {
         const Scores& scores = plan_.assignment[instance].scores;
-        std::vector<std::pair<std::string, std::vector<std::string>>> nodes_by_reason;
+        std::vector<std::pair<std::string, std::vector<int>>> nodes_by_reason;
         for (int node = 0; node < scores.size(); ++node) {
-            if (scores[node] >= 0) continue;
+            if (scores[node] >= 0 || (root_of_ban(scores, node).cause.reason == Reason::inside &&
+                                      state_.cluster.nodes[node].is_remote()))
+                continue;
             const std::string reason = objections(scores, node);
-            auto entry =
-                std::ranges::find_if(nodes_by_reason, [&](const auto& e) { return e.first == reason; });
+            auto entry = std::ranges::find_if(nodes_by_reason, [&](const auto& e) {
+                return e.first == reason && scores[e.second.front()] == scores[node];
+            });
             if (entry == nodes_by_reason.end()) entry = nodes_by_reason.insert(entry, {reason, {}});
-            entry->second.push_back(state_.cluster.nodes[node].name);
+            entry->second.push_back(node);
         }
         for (const auto& [reason, nodes] : nodes_by_reason)
-            facts.push_back(formatted("barred from {}: {}", joined(nodes), reason));
+            facts.push_back(ruled_out(state_, scores, nodes, reason));
     }
 
     Holdup examine(int resource) {
@@ -145,21 +158,45 @@ bool stopped_on_purpose(const Plan& plan, const std::vector<Holdup>& chain) {
     return options.stop_all.value || options.maintenance.value ||
            std::ranges::any_of(chain, [&](const Holdup& link) {
                const Resource& resource = plan.state.configuration.resources[link.resource];
+               // A site that does not hold a ticket is meant to leave its resources to another.
+               const auto lacks_ticket = [&](const TicketConstraint& constraint) {
+                   const auto ticket = plan.state.cluster.tickets.find(constraint.ticket);
+                   return is_within(plan.state.configuration, link.resource, constraint.subject.resource) &&
+                          (ticket == plan.state.cluster.tickets.end() || !ticket->second.granted ||
+                           ticket->second.standby);
+               };
                return resource.target_role.value == Role::stopped ||
+                      std::ranges::any_of(plan.state.configuration.tickets, lacks_ticket) ||
                       plan.state.instances_of[link.resource].empty() ||
                       (!resource.managed.value && placement_of(plan, link.resource).empty());
            });
 }
 
 std::string why_stopped(const Plan& plan, int resource) {
-    const auto& instances = plan.state.instances_of[resource];
+    const auto& instances = instances_serving(plan.state, resource);
     if (instances.empty()) return "its clone has no instances";
     for (const Step& step : plan.transition.blocked)
         if (step.action == Step::Action::start && is_of(plan, step, resource)) return step.reason;
     const Instance& instance = plan.state.instances[instances.front()];
     if (instance.failed && !instance.managed && !instance.active.empty())
         return "it has failed, and is left alone";
-    return why_not_here(plan.state, plan.assignment, instances.front());
+    const Choice& choice = plan.assignment[instances.front()];
+    const int home = instance.home();
+    if (!instance.managed && home != none) return "it is unmanaged, and its node is lost";
+    if (choice.node != none && home != none && plan.transition.nodes[home].unclean)
+        return formatted("{} cannot be fenced", plan.state.cluster.nodes[home].name);
+    return why_nowhere(plan.state, plan.assignment, instances.front());
+}
+
+std::string why_unpromoted(const Plan& plan, int resource) {
+    for (const Step& step : plan.transition.blocked)
+        if (step.action == Step::Action::promote && is_of(plan, step, resource)) return step.reason;
+    std::vector<std::string> reasons;
+    for (const int instance : plan.state.instances_of[resource])
+        if (const int node = plan.assignment[instance].node; node != none && reasons.size() < 3)
+            reasons.push_back(formatted("not promoted on {}: {}", plan.state.cluster.nodes[node].name,
+                                        why_role(plan.state, plan.assignment, instance)));
+    return joined(reasons, "; ");
 }
 
 const Scores& promotion_scores(const Plan& plan, int instance) {

@@ -23,6 +23,9 @@ bool stopped_on_purpose(const Plan& plan, const std::vector<Holdup>& chain);
 /// In a few words, why a primitive does not serve.
 std::string why_stopped(const Plan& plan, int resource);
 
+/// In a few words, why no replica of a primitive is promoted.
+std::string why_unpromoted(const Plan& plan, int resource);
+
 /// The scores that decide whether an instance is promoted; empty for anything else.
 const Scores& promotion_scores(const Plan& plan, int instance);
 

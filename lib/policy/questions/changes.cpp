@@ -3,6 +3,7 @@
 #include <set>
 
 #include "policy/questions/names.h"
+#include "policy/questions/traps.h"
 #include "policy/questions/what_if.h"
 #include "policy/transition/reasons.h"
 #include "support/format.h"
@@ -74,24 +75,13 @@ private:
         for (int node = 0; node < state_.node_count(); ++node) {
             const auto& history = state_.cluster.nodes[node].history;
             const auto failed = [&](const Operation& entry) {
-                return entry.subject.resource == index && is_failure(entry);
+                return entry.subject.resource == index && entry.failed();
             };
             if (failure_count(state_, index, node) > 0 || std::ranges::any_of(history, failed))
                 offer(Effort::operate, formatted("clear the failures of {} on {}", id(index), name(node)),
                       [=](Cluster& cluster, Configuration&) { clean_up(cluster, index, node); });
             for (const Term& term : plan_.assignment[instance].scores.terms(node)) list_for_term(index, term);
         }
-        if (!configuration_.resources[top].promotable) return;
-        for (const Presence& site : serving(plan_, index))
-            offer(Effort::repair_node,
-                  formatted("have the agent set master-{} to 1 on {}", id(index), name(site.node)),
-                  [node = site.node, attribute = "master-" + id(index)](Cluster& cluster, Configuration&) {
-                      Attributes& attributes = cluster.nodes[node].attributes;
-                      std::erase_if(attributes, [&](const auto& other) {
-                          return other.first.starts_with(attribute + ":");
-                      });
-                      attributes[attribute] = "1";
-                  });
     }
 
     void list_for_term(int resource, const Term& term) {
@@ -141,8 +131,9 @@ private:
                       });
         if (node_state.unclean && !node_state.fenced)
             offer(Effort::repair_node, formatted("fence {} by hand and confirm it", name(node)),
-                  [=](Cluster& cluster, Configuration&) { confirm_fenced(cluster, node); });
-        if (!node_state.online || node_state.unclean || node_state.leaving || node_state.joining)
+                  [=](Cluster& cluster, Configuration&) { confirm_fenced(cluster.nodes[node]); });
+        if (!state_.cluster.nodes[node].is_remote() &&
+            (!node_state.online || node_state.unclean || node_state.leaving || node_state.joining))
             offer(Effort::repair_node, formatted("boot {} and let it join", name(node)),
                   [=](Cluster& cluster, Configuration&) { boot_node(cluster, node); });
         list_capacity(node);
@@ -155,23 +146,50 @@ private:
             if ((options.*option).value)
                 offer(Effort::operate, with_line(formatted("turn off {}", word), (options.*option).line),
                       [which = option](Cluster&, Configuration& edited) { edited.options.*which = {}; });
-        const auto& nodes = state_.cluster.nodes;
-        if (!state_.cluster.quorum && 2 * std::ranges::count_if(nodes, &Node::member) > std::ssize(nodes))
-            offer(Effort::repair_node, "restore quorum, which is lost although most nodes are up",
+        for (const TicketConstraint& constraint : configuration_.tickets)
+            if (in_chain(constraint.subject))
+                offer(Effort::repair_node,
+                      formatted("have the ticket {} granted to this site, once no other holds it",
+                                constraint.ticket),
+                      [ticket = constraint.ticket](Cluster& cluster, Configuration&) {
+                          cluster.tickets[ticket] = {.granted = true};
+                      });
+        if (!state_.cluster.quorum && has_quorum(state_.cluster, state_.cluster.nodes))
+            offer(Effort::repair_node, "restore quorum, which is lost although enough nodes are up",
                   [](Cluster& cluster, Configuration&) { cluster.quorum = true; });
         if (options.fencing && state_.dialect.fencing_needs_device &&
             std::ranges::none_of(configuration_.resources, &Resource::fence_device))
             offer(Effort::build, "add a fence device",
-                  [](Cluster&, Configuration& edited) { edited.options.watchdog_fences = true; });
+                  [](Cluster&, Configuration& edited) { edited.options.has_watchdog = true; });
     }
 
     // Constraints are made harmless where they stand, so that the indices hold for other changes.
+
+    /// Replication agents and their handlers write such locations to keep stale data from being promoted.
+    static bool guards_data(const Location& location) {
+        return location.role == Role::promoted || is_drbd_fence(location);
+    }
+
+    /// Replicated data and cluster locks are served by clones, and file systems and volumes by these agents.
+    /// What needs one must never be told to do without.
+    bool provides_data(Reference needed) const {
+        constexpr std::string_view storage_agents[] = {":Filesystem", ":LVM",   ":LVM-activate", ":drbd",
+                                                       ":drbddisk",   ":iscsi", ":Raid1"};
+        if (configuration_.resources[configuration_.top_of(needed.resource)].has_replicas()) return true;
+        for (int part = needed.resource;
+             part < std::ssize(configuration_.resources) && is_within(configuration_, part, needed.resource);
+             ++part)
+            for (const std::string_view agent : storage_agents)
+                if (configuration_.resources[part].definition.agent.ends_with(agent)) return true;
+        return false;
+    }
 
     void list_locations() {
         std::map<std::string, std::vector<int>> by_text;
         for (int i = 0; i < std::ssize(configuration_.locations); ++i) {
             const Location& location = configuration_.locations[i];
-            if ((location.score >= 0 && location.score_attribute.empty()) || !in_chain(location.subject))
+            if ((location.score >= 0 && location.score_attribute.empty()) || !in_chain(location.subject) ||
+                guards_data(location))
                 continue;
             const std::string text =
                 state_.dialect.name == rgmanager.name
@@ -188,6 +206,7 @@ private:
     void list_relations() {
         for (int i = 0; i < std::ssize(configuration_.colocations); ++i) {
             const Colocation& colocation = configuration_.colocations[i];
+            if (colocation.score >= infinity && provides_data(colocation.primary)) continue;
             if (in_chain(colocation.dependant) || (colocation.score < 0 && in_chain(colocation.primary)))
                 offer(Effort::edit,
                       with_line(formatted("let {} run {} {}", id(colocation.dependant.resource),
@@ -198,7 +217,8 @@ private:
         }
         for (int i = 0; i < std::ssize(configuration_.orders); ++i) {
             const Order& order = configuration_.orders[i];
-            if (order.kind == Order::Kind::mandatory && !order.first.empty() && in_chain(order.then))
+            if (order.kind == Order::Kind::mandatory && !order.first.empty() && in_chain(order.then) &&
+                !provides_data(order.first.front()))
                 offer(
                     Effort::edit,
                     with_line(formatted("let {} run without waiting for {}", id(order.then.resource),

@@ -12,7 +12,8 @@ struct Change {
     std::function<void(Cluster&, Configuration&)> apply;
 };
 
-/// What might help the resources of a chain, the mildest first. None of them turns off fencing or quorum.
+/// What might help the resources of a chain, the mildest first. None of them turns off fencing or quorum,
+/// overrules an agent about promotion, or parts a resource from its data.
 std::vector<Change> possible_changes(const Plan& plan, const std::vector<Holdup>& chain);
 
 }  // namespace sharedroot::policy

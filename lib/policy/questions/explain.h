@@ -1,14 +1,9 @@
 #pragma once
 
 #include "policy/questions/remedy.h"
+#include "policy/questions/traps.h"
 
 namespace sharedroot::policy {
-
-/// Something in the configuration that is likely to surprise its owner.
-struct Trap {
-    std::string_view kind;  ///< A fixed word, for scripts.
-    std::string text;
-};
 
 struct Explanation {
     int resource = none;

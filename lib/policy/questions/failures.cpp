@@ -14,13 +14,15 @@ constexpr std::size_t most_stages = 1000;
 /// Whether one failure may do more than restart it.
 bool one_failure_may_move(const Resource& resource, Presence site) {
     return site.promoted || !resource.managed.value || resource.container != none ||
-           std::ranges::any_of(resource.failure_policies, [](const FailurePolicy& policy) {
-               return policy.verb == Verb::monitor && policy.on_fail != OnFail::restart;
+           resource.remote_node != none ||
+           std::ranges::any_of(resource.operations, [](const OperationRule& policy) {
+               return policy.verb == Verb::monitor &&
+                      policy.on_fail.value_or(OnFail::restart) != OnFail::restart;
            });
 }
 
 bool is_count_of(const Configuration& configuration, std::string_view attribute, int resource) {
-    const auto about = parse_failure_attribute(attribute);
+    const auto about = FailureAttribute::parse(attribute);
     return about && configuration.find(about->subject).resource == resource;
 }
 
@@ -50,8 +52,9 @@ const Scores& deciding_scores(const Plan& plan, int resource, int node) {
     const auto there = std::ranges::find_if(
         instances, [&](int instance) { return state.instances[instance].active_on(node); });
     int instance = there == instances.end() ? instances.front() : *there;
-    if (const int parent = state.instances[instance].parent;
-        parent != none && state.instances[parent].resource->colocated)
+    if (const int parent = state.instances[instance].parent; parent != none &&
+                                                             state.instances[instance].scores[node] >= 0 &&
+                                                             state.instances[parent].resource->colocated)
         instance = state.instances[parent].children.front();
     return plan.assignment[instance].scores;
 }
@@ -69,17 +72,27 @@ int estimate(const Plan& plan, int resource, int node) {
     return cost > 0 ? std::max(1, clamped((scores[node] - rival) / cost)) : 1;
 }
 
-}  // namespace
-
-Presence foremost(const Sites& sites) {
-    return any_promoted(sites) ? *std::ranges::find_if(sites, &Presence::promoted) : sites.front();
+/// Of members that fail equally often, the one that is first to leave its node. Unwatched ones come last.
+int soonest_to_move(const Plan& present, const std::vector<int>& members) {
+    if (members.size() == 1) return members.front();
+    std::vector<int> ranks;
+    for (const int member : members) {
+        const Sites sites = serving(present, member);
+        const bool watched =
+            !sites.empty() && present.state.configuration.resources[member].monitor(foremost(sites).promoted);
+        const int failures = watched ? decisive_failure(present, member, foremost(sites)).failures : 0;
+        ranks.push_back(failures > 0 ? failures : infinity + !watched);
+    }
+    return members[std::ranges::min_element(ranks) - ranks.begin()];
 }
+
+}  // namespace
 
 DecisiveFailure decisive_failure(const Plan& present, int resource, Presence site) {
     const ClusterState& state = present.state;
     const auto leaves_after = [&](int failures) -> DecisiveFailure {
         Cluster cluster = state.cluster;
-        suppose_failures(cluster, state, resource, site.node, failures);
+        suppose_failure(cluster, state, {.resource = resource, .node = site.node, .times = failures});
         auto trial = std::make_unique<Trial>(std::move(cluster), Mode{.native = state.mode.native});
         const bool stays = std::ranges::any_of(serving(trial->plan, resource), [&](const Presence& now) {
             return now.node == site.node && now.promoted >= site.promoted;
@@ -119,8 +132,8 @@ DecisiveFailure decisive_failure(const Plan& present, int resource, Presence sit
 FailureBudget failure_budget(const Cluster& cluster, int resource, Mode mode) {
     using End = FailureBudget::End;
     const Configuration& configuration = *cluster.configuration;
-    resource = primitives_of(configuration, resource).front();
-    auto now = std::make_unique<Trial>(settled(cluster, mode), mode);
+    auto now = settled(cluster, mode);
+    resource = soonest_to_move(now->plan, primitives_of(configuration, resource));
     FailureBudget budget{resource, serving(now->plan, resource)};
     if (budget.sites.empty()) budget.reason = why_stopped(now->plan, resource);
 
@@ -131,6 +144,7 @@ FailureBudget failure_budget(const Cluster& cluster, int resource, Mode mode) {
         if (budget.stages.size() == most_stages) budget.end = End::too_long;
         if (configuration.dialect.threshold_relocates && count == 0 && !left_clean.insert(site.node).second)
             budget.end = End::circles;
+        if (!configuration.resources[resource].monitor(site.promoted)) budget.end = End::unnoticed;
         if (budget.end != End::stops) break;
 
         const DecisiveFailure decisive = decisive_failure(now->plan, resource, site);
@@ -142,7 +156,7 @@ FailureBudget failure_budget(const Cluster& cluster, int resource, Mode mode) {
         const Plan& plan = decisive.trial->plan;
         Cluster next = apply_plan(plan);
         if (configuration.dialect.threshold_relocates) forget_counts(next, resource, site.node);
-        now = std::make_unique<Trial>(settled(std::move(next), mode), mode);
+        now = settled(std::move(next), mode);
 
         Stage stage{site.node, decisive.failures, count + decisive.failures, serving(now->plan, resource)};
         const Scores& scores = deciding_scores(plan, resource, site.node);

@@ -1,17 +1,9 @@
 #pragma once
 
 #include "policy/questions/service.h"
+#include "policy/questions/trial.h"
 
 namespace sharedroot::policy {
-
-/// A plan together with the cluster that it points into.
-struct Trial {
-    Trial(Cluster input, Mode mode) : cluster(std::move(input)), plan(make_plan(cluster, mode)) {}
-    Trial(const Trial&) = delete;
-
-    Cluster cluster;
-    Plan plan;
-};
 
 /// The failure that a primitive is not simply restarted after.
 struct DecisiveFailure {
@@ -21,9 +13,6 @@ struct DecisiveFailure {
 
 /// `present` is the plan of a settled cluster, in which the primitive runs at `site`.
 DecisiveFailure decisive_failure(const Plan& present, int resource, Presence site);
-
-/// The instance whose failure matters most: a promoted one, else the first.
-Presence foremost(const Sites& sites);
 
 /// A run of failures on one node, and what the last of them leads to.
 struct Stage {
@@ -35,9 +24,9 @@ struct Stage {
 };
 
 struct FailureBudget {
-    enum class End { stops, stays, circles, too_long };
+    enum class End { stops, stays, circles, too_long, unnoticed };
 
-    int resource = none;  ///< The primitive that fails: a group's first member.
+    int resource = none;  ///< The primitive that fails: the member of a group that moves it soonest.
     Sites sites;          ///< Where it runs before any more failures.
     std::vector<Stage> stages;
     End end = End::stops;

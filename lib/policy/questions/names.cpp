@@ -33,11 +33,16 @@ int resource_named(const Configuration& configuration, std::string_view name) {
 }
 
 bool is_within(const Configuration& configuration, int resource, int holder) {
+    if (resource != none && configuration.resources[holder].kind == Resource::Kind::bundle)
+        return configuration.resources[resource].bundle == configuration.resources[holder].bundle;
     while (resource != none && resource != holder) resource = configuration.resources[resource].parent;
     return resource != none;
 }
 
 std::vector<int> primitives_of(const Configuration& configuration, int resource) {
+    if (const Resource& bundle = configuration.resources[resource];
+        bundle.kind == Resource::Kind::bundle && configuration.bundles[bundle.bundle].clone != none)
+        resource = configuration.bundles[bundle.bundle].clone;
     std::vector<int> found;
     for (int i = resource; i < std::ssize(configuration.resources) && is_within(configuration, i, resource);
          ++i)
@@ -52,15 +57,30 @@ std::vector<int> configured_primitives(const Configuration& configuration) {
     std::vector<int> found;
     for (int i = 0; i < std::ssize(configuration.resources); ++i)
         if (configuration.resources[i].kind == Resource::Kind::primitive &&
-            !configuration.resources[i].orphan)
+            !configuration.resources[i].orphan && !configuration.resources[i].implicit)
             found.push_back(i);
     return found;
+}
+
+std::vector<int> services_of(const Configuration& configuration) {
+    std::vector<int> found = configured_primitives(configuration);
+    for (const Bundle& bundle : configuration.bundles)
+        if (bundle.clone == none && !bundle.replicas.empty()) found.push_back(bundle.resource);
+    return found;
+}
+
+int service_of(const Configuration& configuration, int primitive) {
+    const int top = configuration.top_of(primitive);
+    const Resource& holder = configuration.resources[top];
+    return holder.kind == Resource::Kind::bundle && configuration.bundles[holder.bundle].clone == none
+               ? top
+               : primitive;
 }
 
 std::vector<bool> tied_tops(const Configuration& configuration, int resource) {
     std::vector<bool> tied(configuration.resources.size());
     tied[configuration.top_of(resource)] = true;
-    const auto is_clone = [&](int top) { return configuration.resources[top].kind == Resource::Kind::clone; };
+    const auto is_clone = [&](int top) { return configuration.resources[top].has_replicas(); };
     for (bool grew = true; std::exchange(grew, false);)
         for (const Colocation& colocation : configuration.colocations) {
             const int dependant = configuration.top_of(colocation.dependant.resource);

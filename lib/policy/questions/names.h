@@ -10,11 +10,18 @@ int node_named(const Cluster& cluster, std::string_view name);
 /// By id; rgmanager's "service:" or "vm:" may be left out. Throws Error.
 int resource_named(const Configuration& configuration, std::string_view name);
 
-/// The resource itself, or the primitives below it, in file order. Throws Error if there are none.
+/// The resource itself, or the primitives below it, in file order; of a bundle, its primitive if it has one.
+/// Throws Error if there are none.
 std::vector<int> primitives_of(const Configuration& configuration, int resource);
 
 /// Every primitive that the administrator has configured.
 std::vector<int> configured_primitives(const Configuration& configuration);
+
+/// Those, and the bundles that hold no primitive, whose containers are their instances.
+std::vector<int> services_of(const Configuration& configuration);
+
+/// The primitive itself, or the bundle for which it is such a container.
+int service_of(const Configuration& configuration, int primitive);
 
 /// Whether `resource` is `holder` or lies below it.
 bool is_within(const Configuration& configuration, int resource, int holder);

@@ -6,6 +6,9 @@ namespace sharedroot::policy {
 
 using Sites = std::vector<Presence>;
 
+/// Those of a primitive, or the containers of a bundle.
+const std::vector<int>& instances_serving(const ClusterState& state, int resource);
+
 /// Where a primitive runs once the plan is done, its instances together, sorted by node name and role.
 Sites placement_of(const Plan& plan, int resource);
 
@@ -14,6 +17,9 @@ Sites serving(const Plan& plan, int resource);
 
 bool includes_node(const Sites& sites, int node);
 bool any_promoted(const Sites& sites);
+
+/// The one whose failure matters most: a promoted one, else the first.
+Presence foremost(const Sites& sites);
 
 /// "n1 (promoted)", "n2"
 std::vector<std::string> site_names(const Cluster& cluster, const Sites& sites);

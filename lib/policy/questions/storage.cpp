@@ -63,7 +63,7 @@ std::vector<std::string> credit_fences(Cluster& cluster, const StorageFindings& 
         if (const Node& node = cluster.nodes[finding.node]; node.member)
             warnings.push_back(formatted("{} is up in {}, but has no key on any LUN, so it counts as fenced",
                                          node.name, cluster.configuration->file));
-        confirm_fenced(cluster, finding.node);
+        confirm_fenced(cluster.nodes[finding.node]);
     }
     return warnings;
 }

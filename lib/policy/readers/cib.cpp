@@ -13,14 +13,46 @@ bool has_heartbeat_spelling(const Element& element) {
     return std::ranges::any_of(element.children, has_heartbeat_spelling);
 }
 
-Dialect dialect_of(const Element& root) {
+bool is_heartbeat(const Element& root) {
     const std::string_view schema = attribute(root, "validate-with").text;
-    if (schema == "pacemaker-0.6" || schema == "transitional-0.6") return heartbeat;
-    if (schema.starts_with("pacemaker")) return pacemaker;
-    if (has_heartbeat_spelling(root)) return heartbeat;
-    const bool modern = !schema.empty() || root.find("have-quorum") || root.find("dc-uuid") ||
-                        compare_versions(attribute(root, "crm_feature_set").text, "3") >= 0;
-    return modern ? pacemaker : heartbeat;
+    if (schema == "pacemaker-0.6" || schema == "transitional-0.6") return true;
+    if (schema.starts_with("pacemaker")) return false;
+    if (has_heartbeat_spelling(root)) return true;
+    return schema.empty() && root.name == "cib" && !root.find("have-quorum") && !root.find("dc-uuid") &&
+           compare_versions(attribute(root, "crm_feature_set").text, "3") < 0;
+}
+
+/// Pacemaker 3.0.2's names for options, with those that they replace.
+constexpr std::pair<std::string_view, std::string_view> renamed_options[] = {
+    {"fencing-enabled", "stonith-enabled"},
+    {"fencing-action", "stonith-action"},
+    {"fencing-watchdog-timeout", "stonith-watchdog-timeout"},
+    {"stop-removed-resources", "stop-orphan-resources"}};
+
+/// The feature set that says how the cluster behaves: the stated one, unless the file shows a later version.
+std::string_view feature_set_of(const Reading& reading, const Element& root, const Settings& options) {
+    constexpr std::string_view newest_schema = "4.0", schema_prefix = "pacemaker-";
+    const Setting stated = attribute(root, "crm-feature-set");
+    std::string_view schema = attribute(root, "validate-with").text;
+    schema.remove_prefix(schema.starts_with(schema_prefix) ? schema_prefix.size() : schema.size());
+    if (compare_versions(stated.text, newest_feature_set) > 0 || compare_versions(schema, newest_schema) > 0)
+        reading.warn(root.line,
+                     "this file is from a Pacemaker newer than 3.0.2, and is read as 3.0.2 would read it");
+    for (const auto& [name, old_name] : renamed_options) {
+        if (!options[name] || options[old_name]) continue;
+        if (stated && compare_versions(stated.text, "3.20") < 0)
+            reading.warn(
+                options[name].line,
+                formatted("{} is taken to mean Pacemaker 3.0.2; a cluster at crm_feature_set {} ignores "
+                          "it, and knows only {}",
+                          name, stated.text, old_name));
+        return newest_feature_set;
+    }
+    if (stated) return stated.text;
+    // A bare configuration has no feature set, but the cluster notes its version among the options.
+    const std::string_view version = options["dc-version"].text;
+    if (compare_versions(schema, newest_schema) >= 0 || compare_versions(version, "3") >= 0) return "3.20.0";
+    return root.name == "configuration" ? "3.16.1" : "";
 }
 
 void normalise(Reading& reading, Element& element) {
@@ -37,6 +69,34 @@ void normalise(Reading& reading, Element& element) {
     if (std::ranges::count(reusable, element.name) > 0)
         if (const auto id = element.find("id")) reading.reusable.emplace(*id, &element);
     for (Element& child : element.children) normalise(reading, child);
+}
+
+/// Sets the cluster options among `overrides`, and returns the others: defaults for every resource.
+Settings override_options(Settings& options, const Attributes& overrides) {
+    constexpr std::string_view for_cluster =
+        "symmetric-cluster stonith-enabled stonith-watchdog-timeout have-watchdog startup-fencing "
+        "stop-orphan-resources start-failure-is-fatal maintenance-mode stop-all-resources shutdown-lock "
+        "shutdown-lock-limit no-quorum-policy placement-strategy enable-startup-probes node-pending-timeout "
+        "node-health-strategy node-health-base node-health-red node-health-yellow node-health-green "
+        "default-resource-stickiness default-resource-failure-stickiness is-managed-default";
+    constexpr std::string_view for_resources =
+        "resource-stickiness resource-failure-stickiness migration-threshold failure-timeout multiple-active "
+        "is-managed target-role requires critical allow-migrate interleave";
+    Settings defaults;
+    for (const auto& [given, value] : overrides) {
+        std::string name = dashed(given);
+        for (const auto& [new_name, old_name] : renamed_options)
+            if (name == new_name || name == old_name) {
+                options.values.erase(std::string(new_name));
+                name = old_name;
+            }
+        const bool is_default = std::ranges::count(split(for_resources), name) > 0;
+        if (!is_default && std::ranges::count(split(for_cluster), name) == 0)
+            fail("--option {}: expected one of {}, {}", given, joined(split(for_cluster)),
+                 joined(split(for_resources)));
+        (is_default ? defaults : options).values[name] = {given, value, Setting::supposed};
+    }
+    return defaults;
 }
 
 void read_health(const Reading& reading, const Settings& settings, Options& options) {
@@ -59,8 +119,11 @@ void read_health(const Reading& reading, const Settings& settings, Options& opti
     options.green = reading.score(settings["node-health-green"], 0);
 }
 
-void read_options(const Reading& reading, const Settings& settings) {
+void read_options(const Reading& reading, Settings& settings) {
     Options& options = reading.configuration.options;
+    for (const auto& [name, old_name] : renamed_options)
+        if (settings[name] && reading.configuration.dialect.says_fencing)
+            settings.values[std::string(old_name)] = settings[name];
     const auto flag = [&](std::string_view name, bool fallback) {
         return Sourced<bool>{reading.boolean(settings[name], fallback), settings[name].line};
     };
@@ -71,7 +134,14 @@ void read_options(const Reading& reading, const Settings& settings) {
     options.start_failure_is_fatal = flag("start-failure-is-fatal", true);
     options.maintenance = flag("maintenance-mode", false);
     options.stop_all = flag("stop-all-resources", false);
-    options.watchdog_fences = flag("have-watchdog", false).value;
+    options.has_watchdog = flag("have-watchdog", false).value;
+    // A negative timeout is worked out from the watchdog's own.
+    options.watchdog_fences =
+        options.has_watchdog && parse_score(settings["stonith-watchdog-timeout"].text).value_or(0) != 0;
+    options.fence_powers_off = std::ranges::count(split("off poweroff"), settings["stonith-action"].text) > 0;
+    options.startup_probes = flag("enable-startup-probes", true).value;
+    if (reading.configuration.dialect.pending_nodes_time_out)
+        options.pending_timeout = reading.milliseconds(settings["node-pending-timeout"]) / 1000;
     options.shutdown_locks = flag("shutdown-lock", false);
     options.shutdown_lock_limit = reading.milliseconds(settings["shutdown-lock-limit"]) / 1000;
     using enum NoQuorum;
@@ -89,109 +159,31 @@ void read_options(const Reading& reading, const Settings& settings) {
     read_health(reading, settings, options);
 }
 
-void read_attributes(const Reading& reading, const Element& owner, Node& node) {
-    const Settings settings =
-        read_settings(reading, owner, "instance_attributes", Names::verbatim, {.node = &node.attributes});
-    for (const auto& [name, setting] : settings.values) node.set(name, setting.text, setting.line);
-}
-
-void read_node(Reading& reading, const Element& element, std::string_view coordinator,
-               const Setting& cluster_name) {
-    // Connection resources are refused, so this entry has outlived its own.
-    if (element.find("type") == "remote")
-        return reading.warn(element.line, "this remote node has no connection resource, so it is ignored");
-    const std::string_view id = reading.required(element, "id").text;
-    const std::string_view name = element.find("uname").value_or(id);
-    if (find_node(reading.cluster.nodes, name) != none)
-        return reading.warn(element.line,
-                            formatted("node '{}' is listed twice; this entry is ignored", name));
-    Node& node = reading.add_node(element, name);
-    node.votes_only = element.find("type") == "ping";
-    node.base_score = reading.score(attribute(element, "score"), 0);
-    node.set("#id", id, element.line);
-    node.set("#kind", "cluster");
-    node.set("#is_dc", id == coordinator ? "true" : "false");
-    if (cluster_name) node.set("#cluster-name", cluster_name.text, cluster_name.line);
-    read_attributes(reading, element, node);
-    const std::string_view site =
-        node.attribute(node.attributes.contains("site-name") ? "site-name" : "#cluster-name");
-    if (!site.empty()) node.set("#site-name", site);
-    node.capacity = read_amounts(reading, read_settings(reading, element, "utilization", Names::verbatim));
-}
-
-/// Newer versions write the time at which the node came up, or 0.
-bool is_up(std::string_view text) {
-    return text == "online" || parse_boolean(text).value_or(parse_integer<Time>(text).value_or(0) > 0);
-}
-
-void read_node_state(const Reading& reading, const Element& state, Node& node) {
-    for (const Element* transient : state.all("transient_attributes"))
-        read_attributes(reading, *transient, node);
-    const bool needs_heartbeat = reading.configuration.dialect.liveness_in_ha;
-    node.seen = state.find("in-ccm").has_value();
-    node.member =
-        is_up(attribute(state, "in-ccm").text) && (!needs_heartbeat || state.find("ha") == "active");
-    node.controller_up = is_up(attribute(state, "crmd").text);
-    node.expected_up = state.find("expected") == "member";
-    const std::string_view shutdown =
-        needs_heartbeat ? attribute(state, "shutdown").text : node.attribute("shutdown");
-    node.shutting_down = !shutdown.empty() && shutdown != "0";
-    using enum Node::Join;
-    node.join =
-        reading.choice(tolerated(attribute(state, "join")), down,
-                       {{"member", member}, {"pending", pending}, {"down", down}, {"banned", refused}});
-}
-
-int node_of_state(const Reading& reading, const Element& state) {
-    const auto& nodes = reading.cluster.nodes;
-    for (int i = 0; i < std::ssize(nodes); ++i)
-        if (state.find("id") == nodes[i].attribute("#id")) return i;
-    return find_node(nodes, attribute(state, "uname").text);
-}
-
-void read_status(Reading& reading, const Element& root, HistoryReader& history) {
-    const Options& options = reading.configuration.options;
-    const Resource orphan{.managed = {options.stop_orphans}, .orphan = true};
-    int ordinal = 0;
-    for (const Element* state : root.all("status/node_state")) {
-        if (reading.boolean(attribute(*state, "remote-node"), false) && state->find("in-ccm") != "false" &&
-            history.has_entries(ordinal))
-            reading.refuse(*state, "remote nodes are not supported");
-        if (const int node = node_of_state(reading, *state); node != none) {
-            reading.cluster.nodes[node].status_rank = ordinal;
-            read_node_state(reading, *state, reading.cluster.nodes[node]);
-            history.deliver(reading, ordinal, reading.cluster.nodes[node], orphan);
-        } else {
-            reading.warn(state->line, formatted("node '{}' is not in <nodes>, so its status is ignored",
-                                                attribute(*state, "uname").text));
-        }
-        ++ordinal;
-    }
-}
-
 }  // namespace
 
-void read_cib(Reading& reading, Element& root, HistoryReader& history) {
+void read_cib(Reading& reading, Element& root, HistoryReader& history, const Attributes& overrides) {
     Configuration& configuration = reading.configuration;
-    configuration.dialect = dialect_of(root);
+    const bool old = is_heartbeat(root);
+    configuration.dialect = old ? heartbeat : pacemaker;
     normalise(reading, root);
-    const auto sections = root.all("configuration");
+    const auto sections =
+        root.name == "configuration" ? std::vector<const Element*>{&root} : root.all("configuration");
     if (sections.size() != 1) reading.refuse(root, "<cib> must hold one <configuration>");
     const Element& section = *sections.front();
 
     Settings settings;
     for (const Element* list : section.all("crm_config"))
         settings.inherit(read_settings(reading, *list, "cluster_property_set", Names::options));
+    if (!old) configuration.dialect = pacemaker_at(feature_set_of(reading, root, settings));
+    const Settings defaults = override_options(settings, overrides);
     read_options(reading, settings);
-    configuration.options.counts_per_operation =
-        compare_versions(attribute(root, "crm-feature-set").text, "3.0.13") >= 0;
     reading.cluster.quorum = reading.boolean(attribute(root, "have-quorum"), false);
     reading.cluster.had_quorum = reading.boolean(attribute(root, "no-quorum-panic"), false);
 
-    for (const Element* node : section.all("nodes/node"))
-        read_node(reading, *node, attribute(root, "dc-uuid").text, settings["cluster-name"]);
-    read_constraints(reading, section, read_resources(reading, section, settings));
+    read_nodes(reading, section, attribute(root, "dc-uuid").text, settings["cluster-name"]);
+    read_constraints(reading, section, read_resources(reading, section, settings, defaults));
     read_status(reading, root, history);
+    read_fencing_levels(reading, section);
 }
 
 }  // namespace sharedroot::policy

@@ -39,7 +39,7 @@ public:
         else if (element.name == "rsc_order")
             read_order(element);
         else if (element.name == "rsc_ticket")
-            reading_.refuse(element, "tickets are not supported");
+            read_ticket(element);
         else
             reading_.refuse(element, formatted("<{}> is not a kind of constraint", element.name));
     }
@@ -113,7 +113,8 @@ private:
         try {
             const Regex regex(pattern.text.substr(inverted ? 1 : 0));
             for (int i = 0; i < std::ssize(texts_); ++i) {
-                if (configuration_.resources[i].parent != none) continue;
+                const Resource& resource = configuration_.resources[i];
+                if (resource.parent != none || (resource.implicit && resource.bundle != none)) continue;
                 reading_.spend(element);
                 const auto groups = regex.captures(configuration_.resources[i].id);
                 if (groups.has_value() != inverted)
@@ -132,7 +133,8 @@ private:
                           .line = element.line,
                           .subject = subject,
                           .role = reading_.role(role),
-                          .exclusive = element.find("resource-discovery") == "exclusive"};
+                          .exclusive = element.find("resource-discovery") == "exclusive",
+                          .probes = element.find("resource-discovery") != "never"};
         reading_.spend(element);
         configuration_.check_constraint_limit(element.line);
         if (const Setting node = attribute(element, "node")) {
@@ -151,6 +153,7 @@ private:
             location.line = rule.line;
             location.role = reading_.role(either(attribute(rule, "role"), role));
             location.score = reading_.score(attribute(rule, "score"), 0);
+            location.until = end_of_rule(reading_, rule);
             location.score_attribute = with_captures(attribute(rule, "score-attribute").text, captures);
             const auto add_with = [&](const Settings& parameters) {
                 location.condition = read_rule(
@@ -159,9 +162,9 @@ private:
                 configuration_.check_constraint_limit(element.line);
             };
             if (text.parameters_by_node.empty()) add_with(text.parameters);
-            for (int node = 0; node < std::ssize(text.parameters_by_node); ++node) {
+            for (const auto& [node, parameters] : text.parameters_by_node) {
                 location.node = node;
-                add_with(text.parameters_by_node[node]);
+                add_with(parameters);
             }
         }
     }
@@ -178,7 +181,7 @@ private:
                 .dependant_role = reading_.role(from.role),
                 .primary_role = reading_.role(to.role),
                 .node_attribute = std::string(attribute(element, "node-attribute").text),
-                .influence = reading_.boolean(attribute(element, "influence"),
+                .influence = reading_.boolean(tolerated(attribute(element, "influence")),
                                               configuration_.resources[dependant.resource].critical)};
             reading_.spend(element);
             if (colocation.score != 0 && dependant != primary)
@@ -219,6 +222,27 @@ private:
                          set.members[reversed ? later : earlier], set, inner);
                 }
             if (s > 0) link_sets(sets[s - 1], set);
+        }
+    }
+
+    void read_ticket(const Element& element) {
+        using enum TicketConstraint::Loss;
+        std::vector<Set> sets = sets_of(element);
+        if (sets.empty())
+            sets.push_back({.members = side(element, "rsc", "rsc"), .role = attribute(element, "rsc-role")});
+        for (const Set& set : sets) {
+            TicketConstraint constraint{.line = element.line,
+                                        .ticket = std::string(reading_.required(element, "ticket").text),
+                                        .role = reading_.role(set.role)};
+            constraint.loss = reading_.choice(
+                attribute(element, "loss-policy"), constraint.role == Role::promoted ? demote : stop,
+                {{"stop", stop}, {"demote", demote}, {"fence", fence}, {"freeze", freeze}});
+            if (constraint.loss == fence && !configuration_.options.fencing) constraint.loss = stop;
+            for (const Reference subject : set.members) {
+                constraint.subject = subject;
+                configuration_.tickets.push_back(constraint);
+            }
+            configuration_.check_constraint_limit(element.line);
         }
     }
 
@@ -274,12 +298,9 @@ private:
             const Set& set = sets[s];
             const std::span members(set.members);
             order.kind = order_kind(set.kind, kind);
-            // Any two of a serialized set may be the only ones with something to do.
             for (std::size_t later = 1; later < members.size(); ++later)
-                for (std::size_t earlier = order.kind == serialize ? 0 : later - 1; earlier < later;
-                     ++earlier)
-                    if (set.sequential || order.kind == serialize)
-                        link({members[earlier]}, set, members[later], set);
+                if (set.sequential || order.kind == serialize)
+                    link({members[later - 1]}, set, members[later], set);
             order.kind = kind;
             if (s == 0 || members.empty() || sets[s - 1].members.empty()) continue;
             const Set& before = sets[s - 1];

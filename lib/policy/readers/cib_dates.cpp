@@ -32,6 +32,14 @@ Time after_duration(const Reading& reading, Time start, const Element& duration)
     return std::mktime(&fields);
 }
 
+std::optional<Time> read_end(const Reading& reading, const Element& expression) {
+    if (const auto end = read_time(reading, attribute(expression, "end"))) return end;
+    const auto start = read_time(reading, attribute(expression, "start"));
+    const auto durations = expression.all("duration");
+    if (!start || durations.empty()) return {};
+    return after_duration(reading, *start, *durations.front());
+}
+
 /// Ranges are "9", "9-16", "9-" or "-16".
 bool in_range(const Reading& reading, const Setting& range, int value) {
     const std::size_t dash = range.text.find('-');
@@ -70,9 +78,7 @@ bool date_expression_holds(const Reading& reading, const Element& expression) {
         {{"in_range", in_range}, {"gt", gt}, {"lt", lt}, {"eq", eq}, {"neq", neq}, {"date_spec", date_spec}});
     const Time now = reading.cluster.now;
     const auto start = read_time(reading, attribute(expression, "start"));
-    auto end = read_time(reading, attribute(expression, "end"));
-    for (const Element* duration : expression.all("duration"))
-        if (start && !end) end = after_duration(reading, *start, *duration);
+    const auto end = read_end(reading, expression);
     switch (test) {
         case in_range: return (start || end) && now >= start.value_or(now) && now <= end.value_or(now);
         case gt: return start && now > *start;
@@ -84,6 +90,15 @@ bool date_expression_holds(const Reading& reading, const Element& expression) {
     const auto specs = expression.all("date_spec");
     if (specs.empty()) reading.refuse(expression, "<date_expression> has no <date_spec>");
     return date_spec_holds(reading, *specs.front());
+}
+
+std::optional<Time> end_of_rule(const Reading& reading, const Element& rule) {
+    if (rule.find("boolean-op") == "or" && rule.children.size() > 1) return {};
+    for (const Element* expression : rule.all("date_expression"))
+        if (const std::string_view test = expression->find("operation").value_or("in_range");
+            test == "lt" || test == "in_range")
+            if (const auto end = read_end(reading, *expression)) return end;
+    return {};
 }
 
 }  // namespace sharedroot::policy

@@ -48,6 +48,11 @@ Reference subject_named(const Configuration& configuration, std::string_view nam
     }
 }
 
+/// The tools that write reports put asterisks for a password.
+bool is_masked(const Attributes& parameters) {
+    return std::ranges::any_of(parameters, [](const auto& pair) { return pair.second.starts_with("****"); });
+}
+
 /// A pending entry has no call id. It is the latest, unless a later transition has a result.
 void sort_for_replay(std::span<Operation> entries) {
     int last_call = 0;
@@ -66,26 +71,19 @@ void sort_for_replay(std::span<Operation> entries) {
 
 }  // namespace
 
-Verb verb_named(std::string_view name) {
-    using enum Verb;
-    constexpr std::pair<std::string_view, Verb> verbs[] = {
-        {"monitor", monitor}, {"start", start},           {"stop", stop},
-        {"promote", promote}, {"migrate_to", migrate_to}, {"migrate_from", migrate_from},
-        {"demote", demote},   {"status", monitor}};
-    for (const auto& [word, verb] : verbs)
-        if (word == name) return verb;
-    return other;
+std::string agent_name(std::string_view agent_class, std::string_view provider, std::string_view type) {
+    // Only OCF agents have providers, whatever an old file says.
+    return formatted("{}:{}:{}", agent_class, agent_class == "ocf" ? provider : "", type);
 }
 
 int HistoryReader::intern(std::string_view name) {
     const auto [entry, added] = name_ids_.try_emplace(std::string(name), static_cast<int>(names_.size()));
-    if (added) names_.push_back(entry->first);
+    if (added) names_.push_back({entry->first});
     return entry->second;
 }
 
-Operation HistoryReader::read_operation(const xml::Tag& tag, const std::string& file) {
-    Operation operation{.subject = {resource_}, .line = tag.line};
-    std::string_view source, target;
+Operation read_operation(const xml::Tag& tag, const std::string& file) {
+    Operation operation{.line = tag.line};
     bool has_code = false;
     for (const xml::Attribute& field : tag.attributes) {
         const auto number = [&]<class Integer>(Integer& value) {
@@ -111,56 +109,121 @@ Operation HistoryReader::read_operation(const xml::Tag& tag, const std::string& 
             read_key(field.value, operation);
         } else if (is_named(field.name, "last-rc-change")) {
             operation.when = parse_integer<std::uint32_t>(field.value).value_or(0);
-        } else if (field.name == "migrate_source") {
-            source = field.value;
-        } else if (field.name == "migrate_target") {
-            target = field.value;
         }
     }
     if (!has_code && operation.status == Status::done)
         fail("{}:{}: <lrm_rsc_op> has no rc-code", file, tag.line);
-    const std::string_view peer = operation.verb == Verb::migrate_to ? target : source;
-    if (!peer.empty()) operation.peer = intern(peer);
+
     return operation;
 }
 
+void HistoryReader::begin_resource(const xml::Tag& tag, const std::string& file) {
+    const auto id = tag.find("id");
+    if (!id) fail("{}:{}: <lrm_resource> has no id", file, tag.line);
+    resource_ = intern(*id);
+    const auto type = tag.find("type");
+    const std::string agent =
+        agent_name(tag.find("class").value_or(""), tag.find("provider").value_or(""), type.value_or(""));
+    agent_ = type ? intern(agent) : none;
+    names_[resource_].connection |= agent == connection_agent;
+    if (const auto container = tag.find("container")) {
+        const int name = intern(*container);
+        names_[resource_].container = name;
+    }
+    if (const Time since = parse_integer<std::uint32_t>(tag.find("shutdown-lock").value_or("")).value_or(0))
+        histories_[state_].locks.push_back({resource_, since, tag.line});
+}
+
 void HistoryReader::read(const xml::Tag& tag, const std::string& file) {
-    if (tag.name == "lrm_resource") {
-        const auto id = tag.find("id");
-        if (!id) fail("{}:{}: <lrm_resource> has no id", file, tag.line);
-        resource_ = intern(*id);
-        if (const Time since =
-                parse_integer<std::uint32_t>(tag.find("shutdown-lock").value_or("")).value_or(0))
-            locks_[state_].push_back({resource_, since, tag.line});
-    } else if (tag.name == "lrm_rsc_op") {
-        if (resource_ == none) fail("{}:{}: <lrm_rsc_op> is outside any <lrm_resource>", file, tag.line);
-        const Operation operation = read_operation(tag, file);
-        if (operation.verb != Verb::other || tag.find("operation") != "notify")
-            operations_[state_].push_back(operation);
+    if (tag.name == "lrm_resource") return begin_resource(tag, file);
+    if (tag.name != "lrm_rsc_op") return;
+    if (resource_ == none) fail("{}:{}: <lrm_rsc_op> is outside any <lrm_resource>", file, tag.line);
+    Operation operation = read_operation(tag, file);
+    if (operation.verb == Verb::other && tag.find("operation") == "notify") return;
+    operation.subject = {resource_};
+    if (operation.verb == Verb::migrate_to || operation.verb == Verb::migrate_from)
+        if (const auto peer =
+                tag.find(operation.verb == Verb::migrate_to ? "migrate_target" : "migrate_source"))
+            operation.peer = intern(*peer);
+
+    NodeHistory& history = histories_[state_];
+    if (operation.leaves_it_running()) {
+        const auto text = [&](std::string_view name) {
+            const auto found = std::ranges::find_if(
+                tag.attributes, [&](const xml::Attribute& field) { return is_named(field.name, name); });
+            return found == tag.attributes.end() ? std::string() : std::string(found->value);
+        };
+        history.definitions.push_back(
+            {history.operations.size(),
+             agent_,
+             {text("op-digest"), text("op-restart-digest"), text("op-force-restart"),
+              text("op-secure-digest"), text("op-secure-params")}});
+    }
+    history.operations.push_back(operation);
+}
+
+void HistoryReader::add_orphans(Reading& reading, const std::vector<int>& states) {
+    Configuration& configuration = reading.configuration;
+    for (const int state : states)
+        for (const Operation& operation : histories_[state].operations) {
+            Name& name = names_[operation.subject.resource];
+            if (name.resolved.resource == none) name.resolved = subject_named(configuration, name.text);
+            if (name.resolved.resource != none) continue;
+            name.resolved = {configuration.add({.id = std::string(name.text),
+                                                .line = operation.line,
+                                                .managed = {configuration.options.stop_orphans},
+                                                .orphan = true})};
+            if (!name.connection) continue;
+            const int node = add_remote_node(reading, name.text, operation.line,
+                                             name.container == none ? Node::Kind::remote : Node::Kind::guest);
+            reading.cluster.nodes[node].connection = name.resolved.resource;
+            configuration.resources[name.resolved.resource].remote_node = node;
+        }
+    for (const Name& name : names_)
+        if (name.container != none && name.resolved.resource != none &&
+            configuration.resources[name.resolved.resource].orphan)
+            configuration.resources[name.resolved.resource].container =
+                configuration.find(names_[name.container].text).resource;
+}
+
+void HistoryReader::mark_outdated(Reading& reading, NodeHistory& history, int node) const {
+    for (const Recorded& recorded : history.definitions) {
+        Operation& operation = history.operations[recorded.entry];
+        Resource& resource = reading.configuration.resources[operation.subject.resource];
+        Definition& definition = resource.definition;
+        if (!recorded.digests.restart.empty()) definition.restart_parameters = recorded.digests.restart_names;
+        // An orphan has no definition, and a bundle's parts get theirs from the cluster's own version.
+        if (definition.agent.empty() || (resource.implicit && resource.bundle != none)) continue;
+        if (operation.verb == Verb::promote && !reading.configuration.dialect.promotions_record_definition)
+            continue;
+        const DefinitionChange change = compare_digests(definition.parameters_on(node), recorded.digests);
+        operation.outdated = change == DefinitionChange::restart ||
+                             (change == DefinitionChange::reload && !definition.reloadable) ||
+                             (recorded.agent != none && names_[recorded.agent].text != definition.agent);
+        if (change == DefinitionChange::private_only && !is_masked(definition.parameters))
+            reading.warn(
+                resource.line,
+                formatted("a private parameter of {} is not the one that it was started with: unless "
+                          "this file has been sanitised, the cluster will restart or reload it",
+                          resource.id));
     }
 }
 
-void HistoryReader::deliver(Reading& reading, int state, Node& node, const Resource& orphan) {
-    Configuration& configuration = reading.configuration;
-    node.history = std::move(operations_[state]);
-    for (ShutdownLock lock : locks_[state]) {
-        lock.resource = configuration.find(names_[lock.resource]).resource;
+void HistoryReader::deliver(Reading& reading, int state, int index) {
+    const Configuration& configuration = reading.configuration;
+    NodeHistory& history = histories_[state];
+    Node& node = reading.cluster.nodes[index];
+    for (ShutdownLock lock : history.locks) {
+        lock.resource = configuration.find(names_[lock.resource].text).resource;
         if (lock.resource != none) node.locks.push_back(lock);
     }
-    resolved_.resize(names_.size());
-    for (Operation& operation : node.history) {
-        const std::string_view name = names_[operation.subject.resource];
-        Reference& subject = resolved_[operation.subject.resource];
-        if (subject.resource == none) subject = subject_named(configuration, name);
-        if (subject.resource == none) {
-            Resource added = orphan;
-            added.id = name;
-            added.line = operation.line;
-            subject = {configuration.add(std::move(added))};
-        }
-        operation.subject = subject;
-        if (operation.peer != none) operation.peer = find_node(reading.cluster.nodes, names_[operation.peer]);
+    for (Operation& operation : history.operations) {
+        operation.subject = names_[operation.subject.resource].resolved;
+        if (operation.peer != none)
+            operation.peer = find_node(reading.cluster.nodes, names_[operation.peer].text);
     }
+    mark_outdated(reading, history, index);
+    node.history = std::move(history.operations);
     // A group or clone has no agent: such entries are left from a primitive that once had its id.
     std::erase_if(node.history, [&](const Operation& operation) {
         return configuration.resources[operation.subject.resource].kind != Resource::Kind::primitive;

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "policy/model/limits.h"
 #include "policy/readers/cib.h"
 
@@ -13,8 +15,13 @@ bool is_resource(const Element& element) {
 
 class ResourceReader {
 public:
-    ResourceReader(Reading& reading, const Element& section, const Settings& defaults)
-        : reading_(reading), configuration_(reading.configuration), section_(section), defaults_(defaults) {}
+    ResourceReader(Reading& reading, const Element& section, const Settings& defaults,
+                   const Settings& supposed)
+        : reading_(reading),
+          configuration_(reading.configuration),
+          section_(section),
+          defaults_(defaults),
+          supposed_(supposed) {}
 
     std::vector<ResourceText> run() {
         for (const Element* list : section_.all("resources"))
@@ -24,7 +31,12 @@ public:
                 else if (element.name != "template")
                     reading_.refuse(element, formatted("<{}> is not a kind of resource", element.name));
             }
-        for (std::size_t i = 0; i < texts_.size(); ++i) attach_container(static_cast<int>(i));
+        for (int i = 0, written = static_cast<int>(texts_.size()); i < written; ++i) connect_guest(i);
+        for (int i = 0; i < std::ssize(texts_); ++i) link(i);
+        // Whether any device unfences is known only now.
+        if (configuration_.options.unfencing && configuration_.options.fencing)
+            for (const int index : needs_by_default_)
+                configuration_.resources[index].needs = Requires::unfencing;
         return std::move(texts_);
     }
 
@@ -55,10 +67,12 @@ private:
                               attribute(agent, "type").text};
         ResourceText text{attribute(element, "template").text,
                           merged(layers, "instance_attributes", Names::verbatim, scope)};
+        if (parent != none && configuration_.dialect.parameters_are_inherited)
+            text.parameters.inherit(texts_[parent].parameters);
         if (!element.all("instance_attributes/rule").empty())
-            for (const Node& node : reading_.cluster.nodes)
-                text.parameters_by_node.push_back(
-                    merged(layers, "instance_attributes", Names::verbatim, {.node = &node.attributes}));
+            for (int node = 0; node < std::ssize(reading_.cluster.nodes); ++node)
+                text.parameters_by_node[node] = merged(layers, "instance_attributes", Names::verbatim,
+                                                       {.node = &reading_.cluster.nodes[node].attributes});
         Settings& meta = text.meta;
         for (const auto& [name, value] : element.attributes)
             meta.add(name, {name, value, element.line, true});
@@ -67,20 +81,22 @@ private:
             meta.inherit(merged(layers, "instance_attributes", Names::options, scope));
         meta.inherit(inherited);
         Settings for_children = meta;
-        meta.inherit(merged(section_.all("rsc_defaults"), "meta_attributes", Names::options, scope));
+        inherit_defaults(meta, scope);
 
         Resource resource{
             .id = std::string(reading_.required(element, "id").text), .line = element.line, .parent = parent};
-        if (element.name == "bundle") reading_.refuse(element, "bundles are not supported");
-        if (meta["remote-node"] || (scope.provider == "pacemaker" && scope.type == "remote"))
-            reading_.refuse(element, "remote and guest nodes are not supported");
         read_common(resource, meta);
         if (element.name == "primitive") {
+            read_definition(resource.definition, text, layers, scope);
             read_primitive(resource, meta, layers, scope);
         } else if (element.name == "group") {
             resource.kind = Kind::group;
             resource.ordered = reading_.boolean(meta["ordered"], true);
             resource.colocated = reading_.boolean(meta["collocated"], true);
+        } else if (element.name == "bundle") {
+            resource.kind = Kind::bundle;
+            resource.interleave = reading_.boolean(meta["interleave"], false);
+            resource.promotable = reading_.boolean(meta["promotable"], false);
         } else {
             read_clone(resource, meta, element);
             // A clone's `ordered` is about its instances, not about the members of a cloned group.
@@ -90,13 +106,93 @@ private:
             reading_.refuse(element, formatted("<{}> cannot be inside '{}'", element.name,
                                                configuration_.resources[parent].id));
 
+        const Kind kind = resource.kind;
         const int index = configuration_.add(std::move(resource));
         texts_.push_back(std::move(text));
+        if (kind == Kind::bundle) return read_bundle(element, index, for_children);
         for (const Element& child : element.children)
             if (is_resource(child)) read(child, index, for_children);
         const Resource& added = configuration_.resources[index];
         if (added.kind == Kind::clone && added.children.size() != 1)
             reading_.refuse(element, formatted("clone '{}' must hold one primitive or group", added.id));
+    }
+
+    void inherit_defaults(Settings& meta, const RuleScope& scope) const {
+        meta.inherit(supposed_);
+        meta.inherit(merged(section_.all("rsc_defaults"), "meta_attributes", Names::options, scope));
+    }
+
+    /// The cluster gives each primitive that it makes itself a recurring monitor.
+    int add_implicit(Resource resource, Settings meta, std::string_view agent) {
+        constexpr std::int64_t monitor_interval = 30'000;
+        inherit_defaults(meta, {});
+        resource.implicit = true;
+        read_common(resource, meta);
+        if (resource.kind == Kind::primitive) {
+            resource.definition.agent = agent;
+            read_primitive(resource, meta, {}, {});
+            resource.operations.push_back({.interval = monitor_interval});
+        }
+        texts_.push_back({.meta = std::move(meta)});
+        return configuration_.add(std::move(resource));
+    }
+
+    void read_bundle(const Element& element, int index, const Settings& meta) {
+        expand_bundle(reading_, element, [&](std::string id, Kind kind, int parent) {
+            return add_implicit({.id = std::move(id), .kind = kind, .line = element.line, .parent = parent},
+                                meta, "");
+        });
+        const Bundle& bundle = configuration_.bundles.back();
+        for (const Element* primitive : element.all("primitive")) read(*primitive, bundle.clone, meta);
+        auto& resources = configuration_.resources;
+        for (int part = index; part < std::ssize(resources); ++part)
+            resources[part].bundle = static_cast<int>(configuration_.bundles.size()) - 1;
+        if (bundle.clone == none) return;
+        // What the primitive uses is taken from the host of its container.
+        const Amounts size = std::exchange(resources.back().utilization, {});
+        for (const Bundle::Replica& replica : bundle.replicas)
+            resources[replica.container].utilization = size;
+    }
+
+    /// A primitive with `remote-node` is a guest, and gets a connection by that name.
+    void connect_guest(int index) {
+        const Settings& meta = texts_[index].meta;
+        const Setting name = meta["remote-node"];
+        const int node = find_node(reading_.cluster.nodes, name.text);
+        if (!name || node == none || configuration_.resources[index].kind != Kind::primitive) return;
+        Attributes parameters;
+        for (const auto& [option, parameter] : {std::pair("remote-addr", "addr"), {"remote-port", "port"}})
+            if (meta[option]) parameters[parameter] = meta[option].text;
+        Settings inherited;
+        for (const auto& [option, from] :
+             {std::pair("is-managed", "is-managed"), {"allow-migrate", "remote-allow-migrate"}})
+            if (meta[from]) inherited.add(option, meta[from]);
+        Resource connection{.id = std::string(name.text), .line = name.line};
+        connection.container = index;
+        connection.remote_node = node;
+        connection.definition.parameters = std::move(parameters);
+        add_implicit(std::move(connection), std::move(inherited), connection_agent);
+    }
+
+    /// A start's own parameters are handed to the agent with the resource's.
+    void read_definition(Definition& definition, const ResourceText& text, const Layers& layers,
+                         const RuleScope& scope) const {
+        Settings at_start;
+        for (const Element* layer : layers)
+            for (const Element* op : layer->all("operations/op"))
+                if (op->find("name") == "start")
+                    at_start.inherit(read_settings(reading_, *op, "instance_attributes", Names::verbatim));
+        const auto values_of = [&](const Settings& settings) {
+            Attributes values;
+            for (const Settings* source : {&settings, &std::as_const(at_start)})
+                for (const auto& [name, setting] : source->values) values.emplace(name, setting.text);
+            return values;
+        };
+        if (!scope.type.empty()) definition.agent = agent_name(scope.agent_class, scope.provider, scope.type);
+        definition.parameters = values_of(text.parameters);
+        definition.reloadable = at_start.values.empty();
+        for (const auto& [node, settings] : text.parameters_by_node)
+            definition.parameters_by_node[node] = values_of(settings);
     }
 
     void read_common(Resource& resource, const Settings& meta) const {
@@ -130,8 +226,10 @@ private:
         clone.promoted_max = reading_.count(either(meta["promoted-max"], meta["master-max"]), 1);
         clone.promoted_node_max =
             reading_.count(either(meta["promoted-node-max"], meta["master-node-max"]), 1);
-        clone.unique =
-            reading_.boolean(meta["globally-unique"], configuration_.dialect.unique_clones_by_default);
+        const Dialect& dialect = configuration_.dialect;
+        clone.unique = reading_.boolean(meta["globally-unique"],
+                                        dialect.unique_clones_by_default ||
+                                            (dialect.several_per_node_is_unique && clone.clone_node_max > 1));
         clone.interleave = reading_.boolean(meta["interleave"], false);
         clone.ordered = reading_.boolean(meta["ordered"], false);
         if (!clone.unique && clone.clone_node_max > 1 &&
@@ -163,17 +261,33 @@ private:
             resource.failure_timeout = reading_.milliseconds(meta["failure-timeout"]) / 1000;
         }
         resource.fence_device = scope.agent_class == "stonith";
-        resource.allow_migrate = reading_.boolean(meta["allow-migrate"], false);
+        if (resource.definition.agent == connection_agent && !resource.implicit) read_connection(resource);
+        resource.allow_migrate =
+            reading_.boolean(meta["allow-migrate"], resource.remote_node != none && !resource.implicit);
+        resource.scores_from_host = meta["container-attribute-target"].text == "host";
         resource.utilization = read_amounts(reading_, merged(layers, "utilization", Names::verbatim, scope));
-        configuration_.options.unfencing |= resource.fence_device && meta["provides"].text == "unfencing";
+        resource.unfences = resource.fence_device &&
+                            (meta["provides"].text == "unfencing" || meta["requires"].text == "unfencing");
+        configuration_.options.unfencing |= resource.unfences;
         read_needs(resource, either(meta["requires"], read_operations(resource, layers, scope)));
     }
 
-    void read_needs(Resource& resource, const Setting& stated) const {
+    void read_connection(Resource& resource) const {
+        resource.remote_node = find_node(reading_.cluster.nodes, resource.id);
+        resource.reconnect_interval =
+            parse_interval(resource.definition.parameter("reconnect_interval")).value_or(0) / 1000;
+        // The failure is what keeps the connection down, so it lapses when it is time to try again.
+        if (resource.reconnect_interval > 0) resource.failure_timeout = resource.reconnect_interval;
+    }
+
+    void read_needs(Resource& resource, const Setting& stated) {
         using enum Requires;
         const Dialect& dialect = configuration_.dialect;
         Requires usual = dialect.starts_await_fencing ? fencing : quorum;
         if (resource.fence_device) usual = dialect.devices_need_quorum ? quorum : nothing;
+        if (resource.remote_node != none) usual = quorum;
+        if (usual == fencing && !stated)
+            needs_by_default_.push_back(static_cast<int>(configuration_.resources.size()));
         resource.needs = reading_.choice(
             stated, usual,
             {{"nothing", nothing}, {"quorum", quorum}, {"fencing", fencing}, {"unfencing", unfencing}});
@@ -187,19 +301,22 @@ private:
         Setting needs;
         const auto add_policy = [&](Verb verb, Settings settings) {
             settings.inherit(merged(section_.all("op_defaults"), "meta_attributes", Names::options, scope));
+            const bool enabled =
+                reading_.boolean(settings["enabled"], true) && !reading_.boolean(settings["disabled"], false);
+            OperationRule& rule = resource.operations.emplace_back(
+                OperationRule{verb, scope.interval, reading_.role(settings["role"]), enabled});
             if (!settings["on-fail"]) return;
             using enum OnFail;
-            const OnFail on_fail = reading_.choice(settings["on-fail"], restart,
-                                                   {{"ignore", ignore},
-                                                    {"nothing", ignore},
-                                                    {"demote", demote},
-                                                    {"restart", restart},
-                                                    {"restart-container", restart_container},
-                                                    {"standby", standby},
-                                                    {"block", block},
-                                                    {"stop", stop},
-                                                    {"fence", fence}});
-            resource.failure_policies.push_back({verb, scope.interval, on_fail});
+            rule.on_fail = reading_.choice(settings["on-fail"], restart,
+                                           {{"ignore", ignore},
+                                            {"nothing", ignore},
+                                            {"demote", demote},
+                                            {"restart", restart},
+                                            {"restart-container", restart_container},
+                                            {"standby", standby},
+                                            {"block", block},
+                                            {"stop", stop},
+                                            {"fence", fence}});
         };
         for (const Element* layer : layers)
             for (const Element* list : layer->all("operations"))
@@ -212,8 +329,7 @@ private:
                     for (const auto& [name, value] : op->attributes)
                         settings.values[name] = {name, value, op->line, true};
                     if (scope.operation == "start") needs = either(settings["prereq"], settings["requires"]);
-                    if (scope.operation == "monitor" && scope.interval > 0)
-                        resource.monitor_intervals.push_back(scope.interval);
+
                     add_policy(verb_named(scope.operation), std::move(settings));
                 }
         // The defaults also cover the operations that are not spelled out.
@@ -226,29 +342,36 @@ private:
         return needs;
     }
 
-    /// What runs inside another resource runs with it and after it.
-    void attach_container(int index) {
-        const Setting name = texts_[index].meta["container"];
-        if (!name || configuration_.resources[index].kind != Kind::primitive) return;
-        const Reference container = configuration_.find(name.text);
-        if (container.resource == none) reading_.refuse(name, "the id of a resource");
-        if (container.resource == index) return;
-        configuration_.resources[index].container = container.resource;
-        configuration_.colocations.push_back({.line = name.line, .dependant = {index}, .primary = container});
-        configuration_.orders.push_back({.line = name.line, .first = {container}, .then = {index}});
+    /// Resolves the names of containers and of remote nodes, which may come later in the file.
+    void link(int index) {
+        Resource& resource = configuration_.resources[index];
+        if (resource.kind != Kind::primitive) return;
+        if (const Setting name = texts_[index].meta["container"]) {
+            resource.container = configuration_.find(name.text).resource;
+            if (resource.container == none) reading_.refuse(name, "the id of a resource");
+            if (resource.container == index) resource.container = none;
+        }
+        if (resource.remote_node == none) return;
+        Node& node = reading_.cluster.nodes[resource.remote_node];
+        node.connection = index;
+        if (resource.container == none) return;
+        add_remote_node(reading_, node.name, node.line, Node::Kind::guest);
+        resource.needs = std::min(resource.needs, Requires::quorum);
     }
 
     Reading& reading_;
     Configuration& configuration_;
     const Element& section_;
-    const Settings& defaults_;
+    const Settings &defaults_, &supposed_;
+    std::vector<int> needs_by_default_;
     std::vector<ResourceText> texts_;
 };
 
 }  // namespace
 
-std::vector<ResourceText> read_resources(Reading& reading, const Element& section, const Settings& defaults) {
-    return ResourceReader(reading, section, defaults).run();
+std::vector<ResourceText> read_resources(Reading& reading, const Element& section, const Settings& options,
+                                         const Settings& supposed) {
+    return ResourceReader(reading, section, options, supposed).run();
 }
 
 }  // namespace sharedroot::policy

@@ -1,3 +1,4 @@
+#include "policy/model/failures.h"
 #include "policy/readers/rgmanager.h"
 
 namespace sharedroot::policy {
@@ -47,16 +48,17 @@ void read_service(Reading& reading, const Element& group, const std::string& fil
     if (state == failed)
         host.history.push_back({.subject = {index}, .verb = Verb::stop, .code = result::error});
     if (const Score restarts = parse_score(attribute(group, "restarts").text).value_or(0); restarts > 0) {
-        host.set("fail-count-" + service.id, score_text(restarts));
-        host.set("last-failure-" + service.id, attribute(group, "last_transition").text);
+        host.set(FailureAttribute{true, service.id}.name(), score_text(restarts));
+        host.set(FailureAttribute{false, service.id}.name(), attribute(group, "last_transition").text);
     }
-    if (state == recoverable || state == recovering) add_failures(reading.cluster, index, node, 1, true);
+    if (state == recoverable || state == recovering) add_failure(reading.cluster, {index, node});
 }
 
 }  // namespace
 
 void read_clustat(Reading& reading, const Element& root, const std::string& file) {
     if (root.name != "clustat") fail("{}:{}: expected <clustat>, found <{}>", file, root.line, root.name);
+    reading.cluster.status_assumed = false;
     for (const Element* quorum : root.all("quorum")) reading.cluster.quorum = quorum->find("quorate") == "1";
     for (Node& node : reading.cluster.nodes) node.member = node.controller_up = node.expected_up = false;
     for (const Element* element : root.all("nodes/node")) {

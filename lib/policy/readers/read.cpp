@@ -1,14 +1,15 @@
 #include "policy/readers/read.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
+#include <cstring>
 #include <ctime>
+#include <tuple>
+#include <utility>
 
 #include "policy/model/limits.h"
 #include "policy/readers/cib.h"
+#include "policy/readers/files.h"
 #include "policy/readers/rgmanager.h"
+#include "policy/readers/votes.h"
 #include "support/file.h"
 
 namespace sharedroot::policy {
@@ -47,36 +48,140 @@ private:
     std::size_t elements_ = 0;
 };
 
-Document load(const std::string& path) {
-    const bool piped = path == "-";
-    Document document(piped ? "<stdin>" : path);
-    const Descriptor file(piped ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!file) fail("{}: cannot open: {}", document.name, error_text(errno));
-    xml::stream_descriptor(file.get(), document.name, limits::file_mebibytes * mebibyte, document);
+/// Markup starts with "<" or a byte order mark, and what crmsh and pcs print with a word or a comment.
+void require_markup(std::string_view start, const std::string& name) {
+    start = trimmed(without_bom(start));
+    if (start.empty() ||
+        (std::isalpha(static_cast<unsigned char>(start.front())) == 0 && start.front() != '#'))
+        return;
+    fail(
+        "{}: this is text, not XML. For what crm configure show or pcs config prints, use the output of "
+        "cibadmin --query instead, which has the status too",
+        name);
+}
+
+Document parse(const xml::Source& bytes, const std::string& name) {
+    Document document(name);
+    bool first = true, wide = false, after_return = false;
+    xml::stream(
+        [&](char* buffer, std::size_t capacity) {
+            const std::span block(buffer, bytes(buffer, capacity));
+            if (std::exchange(first, false)) {
+                require_markup({block.data(), block.size()}, name);
+                wide = std::ranges::count(block, '\0') > 0;
+            }
+            if (wide || (!after_return && !std::memchr(block.data(), '\r', block.size())))
+                return block.size();
+            // libxml2 counts only line feeds as lines, so every kind of line end becomes one, and a blank.
+            for (char& byte : block) {
+                const bool is_return = byte == '\r';
+                if (std::exchange(after_return, is_return) && byte == '\n') byte = ' ';
+                if (is_return) byte = '\n';
+            }
+            return block.size();
+        },
+        name, document);
     return document;
 }
 
-Cluster interpret(Document document, const ReadOptions& options) {
+Revision revision_of(const xml::Element& root) {
+    const auto number = [&](std::string_view name) {
+        return parse_integer<std::int64_t>(root.find(name).value_or("")).value_or(0);
+    };
+    return {{number("admin_epoch"), number(root.name == "cluster" ? "config_version" : "epoch"),
+             number("num_updates")},
+            std::string(root.find("update-client").value_or("")),
+            root.find("execution-date").has_value()};
+}
+
+/// Every node of a report has its copy. The best has a status, and the highest version.
+auto rank_of(const Document& document) {
+    const xml::Element& root = document.tree.root;
+    return std::tuple(root.name == "cib", !root.all("status/node_state").empty(), revision_of(root).numbers);
+}
+
+struct Report {
+    std::optional<Document> document;
+    std::string corosync_name, corosync_text;
+};
+
+Report load(const std::string& path) {
+    Report report;
+    const auto is_corosync = [&](const std::string& name) {
+        return name != path && base_name(name) == "corosync.conf";
+    };
+    visit_files(path, {[](std::string_view name) {
+                           return name == "cib.xml" || name == "cluster.conf" || name == "corosync.conf";
+                       },
+                       [&](const std::string& name, const xml::Source& bytes) {
+                           if (is_corosync(name)) {
+                               report.corosync_name = name;
+                               report.corosync_text = read_to_end(bytes);
+                           } else if (Document found = parse(bytes, name);
+                                      !report.document || rank_of(found) > rank_of(*report.document)) {
+                               report.document = std::move(found);
+                           }
+                       }});
+    if (!report.document)
+        fail("{}: there is no cib.xml or cluster.conf in it; for a folder of pe-input files, use history",
+             name_of_input(path));
+    return report;
+}
+
+/// With no status there is nothing to recover from, so the question is about a healthy cluster.
+void assume_status(Reading& reading) {
+    constexpr const char* healthy_promotion_score = "1000";
+    Cluster& cluster = reading.cluster;
+    cluster.status_assumed = cluster.quorum = true;
+    for (Node& node : cluster.nodes) bring_up(node);
+    const Configuration& configuration = reading.configuration;
+    for (const Resource& resource : configuration.resources)
+        if (resource.kind == Resource::Kind::primitive && resource.parent != none &&
+            configuration.resources[configuration.top_of(resource.parent)].promotable)
+            for (Node& node : cluster.nodes)
+                node.attributes.emplace("master-" + resource.id, healthy_promotion_score);
+    for (const TicketConstraint& constraint : reading.configuration.tickets)
+        cluster.tickets.emplace(constraint.ticket, Ticket{.granted = true});
+}
+
+Cluster interpret(Report report, const ReadOptions& options) {
+    Document& document = *report.document;
     xml::Element& root = document.tree.root;
     const auto configuration = std::make_shared<Configuration>();
     configuration->file = document.name;
-    Cluster cluster{.configuration = configuration};
+    Cluster cluster{.configuration = configuration, .revision = revision_of(root)};
     const auto recorded = parse_integer<Time>(root.find("execution-date").value_or(""));
     cluster.now = options.now.value_or(recorded.value_or(std::time(nullptr)));
     Reading reading{*configuration, cluster};
 
     if (root.name == "cluster") {
+        if (!options.overrides.empty())
+            reading.refuse(root, "--option is for a CIB; edit a copy and use diff");
         read_rgmanager(reading, root);
+        read_cman_votes(reading, root);
+        assume_status(reading);
         if (options.status_file.empty()) return cluster;
-        const Document status = load(options.status_file);
-        read_clustat(reading, status.tree.root, status.name);
-    } else if (root.name == "cib") {
-        if (!options.status_file.empty())
-            reading.refuse(root, "a CIB holds its own status; --status is for a cluster.conf");
-        read_cib(reading, root, document.history);
-    } else {
-        reading.refuse(root, formatted("expected <cib> or <cluster>, found <{}>", root.name));
+        const Report status = load(options.status_file);
+        read_clustat(reading, status.document->tree.root, status.document->name);
+        return cluster;
     }
+    if (root.name != "cib" && root.name != "configuration")
+        reading.refuse(root,
+                       formatted("expected <cib>, <configuration> or <cluster>, found <{}>", root.name));
+    if (!options.status_file.empty())
+        reading.refuse(root, "a CIB holds its own status; --status is for a cluster.conf");
+    read_cib(reading, root, document.history, options.overrides);
+    if (root.all(options.literal_status ? "status" : "status/node_state").empty()) {
+        if (options.status_needed)
+            reading.warn(0,
+                         "it has no status, so nodes are taken to be up, idle and fit for promotion, and "
+                         "tickets to be granted");
+        assume_status(reading);
+    }
+    if (!options.corosync_file.empty())
+        read_corosync_votes(reading, read_file(options.corosync_file, mebibyte), options.corosync_file);
+    else if (!report.corosync_name.empty())
+        read_corosync_votes(reading, report.corosync_text, report.corosync_name);
     return cluster;
 }
 
@@ -86,10 +191,26 @@ Cluster read_cluster(const std::string& path, const ReadOptions& options) {
     return interpret(load(path), options);
 }
 
+Cluster read_cluster_stream(const xml::Source& bytes, const std::string& name, const ReadOptions& options) {
+    return interpret({parse(bytes, name)}, options);
+}
+
 Cluster read_cluster_text(std::string_view text, const std::string& name, const ReadOptions& options) {
-    Document document(name);
-    xml::stream_text(text, name, document);
-    return interpret(std::move(document), options);
+    return read_cluster_stream(
+        [&](char* buffer, std::size_t capacity) {
+            const std::size_t count = text.copy(buffer, capacity);
+            text.remove_prefix(count);
+            return count;
+        },
+        name, options);
+}
+
+std::string read_cluster_source(const std::string& path) {
+    std::map<std::string, std::string> texts;
+    visit_files(
+        path, {[](std::string_view name) { return name == "cib.xml" || name == "cluster.conf"; },
+               [&](const std::string& name, const xml::Source& bytes) { texts[name] = read_to_end(bytes); }});
+    return texts.size() == 1 ? texts.begin()->second : texts[load(path).document->name];
 }
 
 }  // namespace sharedroot::policy

@@ -63,7 +63,10 @@ Score Reading::score(const Setting& setting, Score fallback) const {
     if (!setting) return fallback;
     const auto value = parse_score(setting.text);
     if (!value) reject(setting, "a number, INFINITY or -INFINITY");
-    return value.value_or(fallback);
+    if (!value || configuration.dialect.score_in(setting.text) == *value) return value.value_or(fallback);
+    warn(setting.line,
+         formatted("{} is '{}', which the cluster reads as 0; write INFINITY", setting.name, setting.text));
+    return 0;
 }
 
 int Reading::count(const Setting& setting, int fallback) const {
@@ -91,13 +94,13 @@ Role Reading::role(const Setting& setting) const {
                    {"default", any}});
 }
 
-Node& Reading::add_node(const Element& element, std::string_view name) const {
-    configuration.check_limit(element.line, cluster.nodes.size() + 1, limits::nodes, "nodes");
+Node& Reading::add_node(int line, std::string_view name) const {
+    configuration.check_limit(line, cluster.nodes.size() + 1, limits::nodes, "nodes");
     if (const int other = find_node(cluster.nodes, name); other != none)
-        refuse(element,
-               formatted("node '{}' is already defined on line {}", name, cluster.nodes[other].line));
-    Node& node = cluster.nodes.emplace_back(Node{.name = std::string(name), .line = element.line});
-    node.set("#uname", name, element.line);
+        throw Error(configuration.at(
+            line, formatted("node '{}' is already defined on line {}", name, cluster.nodes[other].line)));
+    Node& node = cluster.nodes.emplace_back(Node{.name = std::string(name), .line = line});
+    node.set("#uname", name, line);
     return node;
 }
 

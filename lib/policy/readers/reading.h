@@ -14,6 +14,8 @@ using xml::Element;
 
 /// A piece of the input's text; `name` is what messages call it.
 struct Setting {
+    static constexpr int supposed = -1;  ///< The line of what a what-if gives.
+
     std::string_view name, text;
     int line = 0;
     bool tolerated =
@@ -59,7 +61,7 @@ struct Reading {
     int count(const Setting& setting, int fallback) const;
     std::int64_t milliseconds(const Setting& setting) const;
     Role role(const Setting& setting) const;
-    Node& add_node(const Element& element, std::string_view name) const;
+    Node& add_node(int line, std::string_view name) const;
 
     template <class Value>
     Value choice(const Setting& setting, Value fallback,

@@ -63,17 +63,44 @@ void read_recovery(const Reading& reading, const Element& element, Resource& ser
     service.migration_threshold = {recovery == relocate ? 1 : restarts > 0 ? restarts + 1 : 0, element.line};
     service.failure_timeout = reading.milliseconds(attribute(element, "restart_expire_time")) / 1000;
     service.threshold_stops = recovery == restart_disable;
-    if (recovery == disable) service.failure_policies.push_back({Verb::monitor, 0, OnFail::stop});
-    service.failure_policies.push_back({Verb::stop, 0, OnFail::block});
+    // rgmanager checks every service, at the intervals that its agents ask for.
+    constexpr std::int64_t status_interval = 30'000;
+    service.operations = {
+        {.interval = status_interval, .on_fail = recovery == disable ? OnFail::stop : OnFail::restart},
+        {.verb = Verb::stop, .on_fail = OnFail::block}};
+}
+
+/// The attribute that names each kind of service. Proxmox VE runs its guests as <pvevm>.
+std::string_view naming_attribute(std::string_view type) {
+    return type == "pvevm" ? "vmid" : type == "service" || type == "vm" ? "name" : "";
+}
+
+/// What the service's agents are given, without what only steers its placement.
+void describe_service(const Element& rm, const Element& element, const std::string& path,
+                      Attributes& parameters) {
+    constexpr std::string_view steering =
+        "domain autostart exclusive recovery max_restarts restart_expire_time depend depend_mode priority";
+    const auto take = [&](const Element& source) {
+        for (const auto& [name, value] : source.attributes)
+            if (name != "ref" && (!path.empty() || std::ranges::count(split(steering), name) == 0))
+                parameters.emplace(path + name, value);
+    };
+    take(element);
+    if (const auto ref = element.find("ref"))
+        for (const Element* defined : rm.all("resources/" + element.name))
+            if (defined->find("name") == ref || defined->find("address") == ref) take(*defined);
+    std::map<std::string_view, int> seen;
+    for (const Element& child : element.children)
+        describe_service(rm, child, formatted("{}{}[{}].", path, child.name, ++seen[child.name]), parameters);
 }
 
 /// A service may be written under <resources> and used by ref=; rgmanager skips one that is not there.
 std::optional<Element> definition_of(const Reading& reading, const Element& rm, const Element& use) {
-    Element merged{use.name, use.attributes, {}, use.line};
+    Element merged = use;
     if (const auto ref = use.find("ref")) {
         const auto candidates = rm.all("resources/" + use.name);
-        const auto defined =
-            std::ranges::find(candidates, ref, [](const Element* each) { return each->find("name"); });
+        const auto defined = std::ranges::find(
+            candidates, ref, [](const Element* each) { return each->find(naming_attribute(each->name)); });
         if (defined == candidates.end()) {
             reading.warn(use.line,
                          formatted("there is no <{}> named '{}' in <resources>, so this one is ignored",
@@ -88,10 +115,12 @@ std::optional<Element> definition_of(const Reading& reading, const Element& rm, 
 }
 
 void add_service(Reading& reading, const Element& rm, const Element& element) {
-    Resource service{.id = element.name + ":" + std::string(reading.required(element, "name").text),
-                     .line = element.line,
-                     .stickiness = {stickiness, element.line},
-                     .needs = Requires::fencing};
+    Resource service{.id = formatted("{}:{}", element.name,
+                                     reading.required(element, naming_attribute(element.name)).text),
+                     .line = element.line};
+    service.stickiness = {stickiness, element.line};
+    service.needs = Requires::fencing;
+    describe_service(rm, element, "", service.definition.parameters);
     if (!flag(reading, element, "autostart", true)) service.target_role = {Role::stopped, element.line};
     read_recovery(reading, element, service);
     const int index = reading.configuration.add(std::move(service));
@@ -99,14 +128,18 @@ void add_service(Reading& reading, const Element& rm, const Element& element) {
     const std::string_view name = attribute(element, "domain").text;
     if (name.empty()) return;
     for (const Element* domain : rm.all("failoverdomains/failoverdomain"))
-        if (domain->find("name") == name) return locate_in_domain(reading, index, *domain);
+        if (equal_ignoring_case(attribute(*domain, "name").text, name))
+            return locate_in_domain(reading, index, *domain);
     reading.warn(element.line, formatted("there is no failover domain '{}', so any node will do", name));
 }
 
+/// rgmanager takes a dependency on an unknown service as met.
 Reference service_named(const Reading& reading, const Setting& name) {
+    if (name.text.empty()) return {};
     Reference found = reading.configuration.find(name.text);
     if (found.resource == none) found = reading.configuration.find("service:" + std::string(name.text));
-    if (found.resource == none) reading.refuse(name, "the name of a service");
+    if (found.resource == none)
+        reading.warn(name.line, formatted("there is no service '{}', so nothing waits for it", name.text));
     return found;
 }
 
@@ -119,10 +152,11 @@ void relate_services(Reading& reading, const Element& rm, const std::vector<Elem
         exclusive.push_back(service.find("exclusive") == "yes" || flag(reading, service, "exclusive", false));
     for (int i = 0; i < std::ssize(services); ++i) {
         const Element& service = services[i];
-        if (const Setting depend = attribute(service, "depend"); !depend.text.empty())
+        if (const Reference first = service_named(reading, attribute(service, "depend"));
+            first.resource != none)
             configuration.orders.push_back(
                 {.line = service.line,
-                 .first = {service_named(reading, depend)},
+                 .first = {first},
                  .then = {i},
                  .symmetrical = !central || service.find("depend_mode") != "soft"});
         for (int other = 0; exclusive[i] && other < std::ssize(services); ++other)
@@ -136,23 +170,12 @@ void relate_services(Reading& reading, const Element& rm, const std::vector<Elem
     }
 }
 
-void read_dependency(Reading& reading, const Element& dependency) {
-    const Reference service = service_named(reading, reading.required(dependency, "name"));
-    for (const Element* target : dependency.all("target")) {
-        const Reference other = service_named(reading, reading.required(*target, "name"));
-        if (const Setting require = attribute(*target, "require"))
-            reading.configuration.orders.push_back(
-                {.line = target->line,
-                 .first = {other},
-                 .then = service,
-                 .symmetrical = reading.choice(require, true, {{"always", true}, {"start", false}})});
-        if (const Score score = reading.choice(attribute(*target, "colocate"), 0,
-                                               {{"always", infinity}, {"never", -infinity}}))
-            reading.configuration.colocations.push_back({.line = target->line,
-                                                         .dependant = service,
-                                                         .primary = other,
-                                                         .score = score,
-                                                         .mutual = score < 0});
+void read_fence_methods(Reading& reading, const Element& element, int node) {
+    for (const Element* method : element.all("fence/method")) {
+        FencingLevel& level =
+            reading.configuration.fencing_levels.emplace_back(FencingLevel{method->line, node});
+        for (const Element* device : method->all("device"))
+            level.devices.emplace_back(attribute(*device, "name").text);
     }
 }
 
@@ -162,10 +185,13 @@ void read_rgmanager(Reading& reading, const Element& root) {
     reading.configuration.dialect = rgmanager;
     reading.configuration.options.fencing = true;
     for (const Element* element : root.all("clusternodes/clusternode")) {
-        Node& node = reading.add_node(*element, reading.required(*element, "name").text);
-        node.seen = node.member = node.controller_up = node.expected_up = true;
-        node.join = Node::Join::member;
+        reading.add_node(element->line, reading.required(*element, "name").text);
+        read_fence_methods(reading, *element, static_cast<int>(reading.cluster.nodes.size()) - 1);
     }
+    for (const Element* device : root.all("fencedevices/fencedevice"))
+        // fence_manual waits for an operator, so nothing fails over by itself.
+        if (base_name(attribute(*device, "agent").text) != "fence_manual")
+            reading.configuration.fence_devices.emplace_back(attribute(*device, "name").text);
     const auto sections = root.all("rm");
     if (sections.size() != 1) reading.refuse(root, "a cluster.conf needs one <rm> section to plan from");
     const Element& rm = *sections.front();
@@ -176,16 +202,20 @@ void read_rgmanager(Reading& reading, const Element& root) {
 
     std::vector<Element> services;
     for (const Element& child : rm.children) {
-        if (child.name == "service" || child.name == "vm") {
+        if (!naming_attribute(child.name).empty()) {
             if (auto service = definition_of(reading, rm, child)) services.push_back(std::move(*service));
-        } else if (child.name == "group" || child.name == "resourcegroup") {
-            reading.refuse(child,
-                           formatted("<{}> is not supported; rgmanager runs <service> and <vm>", child.name));
+        } else if (child.name == "dependencies") {
+            if (!child.children.empty())
+                reading.warn(child.line, "rgmanager does not act on <dependencies>; use depend=");
+        } else if (std::ranges::count(split("failoverdomains resources resource-defaults events logging"),
+                                      child.name) == 0) {
+            reading.refuse(
+                child,
+                formatted("<{}> is not supported as a service; <service>, <vm> and <pvevm> are", child.name));
         }
     }
     for (const Element& service : services) add_service(reading, rm, service);
     relate_services(reading, rm, services);
-    for (const Element* dependency : rm.all("dependencies/dependency")) read_dependency(reading, *dependency);
 }
 
 }  // namespace sharedroot::policy

@@ -41,6 +41,39 @@ Json instance_as_json(const Plan& plan, int instance) {
     return json;
 }
 
+Json trap_as_json(const Trap& trap) {
+    return {{"kind", trap.kind}, {"text", trap.text}};
+}
+
+Json movement_as_json(const Movement& movement) {
+    const auto convert = [](const Movement::Action& step) {
+        return Json{{"action", name_of(step.action)}, {"node", step.node}};
+    };
+    return {{"subject", movement.subject},
+            {"summary", movement.summary},
+            {"reason", movement.reason},
+            {"actions", array_of(movement.actions, convert)}};
+}
+
+Json fault_as_json(const Fault& fault) {
+    return {{"kind", fault.kind == Fault::Kind::stranded ? "stranded" : "unfenceable"},
+            {"when", fault.when},
+            {"subject", fault.subject},
+            {"reason", fault.reason}};
+}
+
+std::string_view name_of_end(FailureBudget::End end) {
+    using enum FailureBudget::End;
+    switch (end) {
+        case stops: return "stops";
+        case stays: return "stays";
+        case circles: return "circles";
+        case too_long: return "cut short";
+        case unnoticed: return "unnoticed";
+    }
+    return {};
+}
+
 Json scenario_as_json(const Cluster& cluster, const Scenario& scenario) {
     Json json{{"quorum", scenario.quorum}, {"effects", array_of(scenario.effects, [&](const Effect& effect) {
                                                 Json entry{{"resource", id_of(cluster, effect.resource)},
@@ -49,7 +82,11 @@ Json scenario_as_json(const Cluster& cluster, const Scenario& scenario) {
                                                 if (!effect.reason.empty()) entry["reason"] = effect.reason;
                                                 return entry;
                                             })}};
+    json["unfenceable"] = array_of(scenario.unfenceable, [&](const auto& fault) {
+        return Json{{"node", cluster.nodes[fault.first].name}, {"reason", fault.second}};
+    });
     if (scenario.resource != none) {
+        json["monitored"] = scenario.monitored;
         json["resource"] = id_of(cluster, scenario.resource);
         json["node"] = cluster.nodes[scenario.nodes.front()].name;
         json["failures"] = scenario.failures > 0 ? Json(scenario.failures) : Json();
@@ -79,10 +116,7 @@ std::string as_json(const Plan& plan, const Explanation& explanation) {
                        return Json{{"resource", id_of(cluster, link.resource)}, {"facts", link.facts}};
                    })},
          {"remedy", remedy},
-         {"traps", array_of(explanation.traps,
-                            [](const Trap& trap) {
-                                return Json{{"kind", trap.kind}, {"text", trap.text}};
-                            })},
+         {"traps", array_of(explanation.traps, trap_as_json)},
          {"warnings", plan.warnings()}});
 }
 
@@ -91,11 +125,30 @@ std::string as_json(const Cluster& cluster, const Rehearsal& rehearsal) {
     return dumped({{"present", convert(rehearsal.present)},
                    {"losses", array_of(rehearsal.losses, convert)},
                    {"failures", array_of(rehearsal.failures, convert)},
-                   {"stranded", rehearsal.strands_anything()}});
+                   {"traps", array_of(rehearsal.traps, trap_as_json)},
+                   {"stranded", rehearsal.strands_anything()},
+                   {"passes", rehearsal.passes()}});
+}
+
+std::string as_json(const Comparison& comparison) {
+    return dumped({{"movements", array_of(comparison.movements, movement_as_json)},
+                   {"broken", array_of(comparison.broken, fault_as_json)},
+                   {"mended", array_of(comparison.mended, fault_as_json)}});
+}
+
+std::string as_json(const History& history) {
+    const auto convert = [](const Episode& episode) {
+        return Json{{"file", episode.file},
+                    {"time", episode.when ? Json(time_text(*episode.when)) : Json()},
+                    {"reconfigured", episode.reconfigured},
+                    {"movements", array_of(episode.movements, movement_as_json)}};
+    };
+    return dumped({{"inputs", history.inputs},
+                   {"episodes", array_of(history.episodes, convert)},
+                   {"warnings", history.warnings}});
 }
 
 std::string as_json(const Cluster& cluster, const FailureBudget& budget) {
-    constexpr std::string_view ends[] = {"stops", "stays", "circles", "cut short"};
     const auto convert = [&](const Stage& stage) {
         Json scores = Json::object();
         for (const auto& [node, score] : stage.scores) scores[cluster.nodes[node].name] = score;
@@ -108,7 +161,7 @@ std::string as_json(const Cluster& cluster, const FailureBudget& budget) {
     return dumped({{"resource", id_of(cluster, budget.resource)},
                    {"placement", sites_as_json(cluster, budget.sites)},
                    {"stages", array_of(budget.stages, convert)},
-                   {"end", ends[static_cast<int>(budget.end)]},
+                   {"end", name_of_end(budget.end)},
                    {"reason", budget.reason}});
 }
 

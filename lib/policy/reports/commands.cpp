@@ -57,18 +57,33 @@ private:
 
     Words command_for(const Step& step) {
         const std::string& node = state_.cluster.nodes[step.node].name;
-        if (step.action == Action::fence || step.action == Action::unfence) {
-            Words words{"fence_node"};
-            if (step.action == Action::unfence) words.emplace_back("-U");
-            if (node.starts_with('-')) words.emplace_back("--");
-            words.push_back(node);
-            return words;
-        }
+        if (step.action == Action::fence || step.action == Action::unfence) return fencing_for(step, node);
         if (step.instance == none || step.action == Action::clean_up) return {};
-        if (!is(rgmanager)) return steering_for(step, node);
+        // Without a status, moves would pin what is really running to nodes that are only guessed at.
+        if (!is(rgmanager)) return state_.cluster.status_assumed ? Words() : steering_for(step, node);
         const std::string& service = state_.instances[step.instance].resource->id;
         if (step.action == Action::stop) return {"clusvcadm", "-s", service};
         return {"clusvcadm", step.action == Action::migrate ? "-M" : "-e", service, "-m", node};
+    }
+
+    /// Heartbeat has no command that fences and tells the cluster, and a guest is fenced by its container's
+    /// stop. In both cases the manager does it, and its starts wait for that.
+    Words fencing_for(const Step& step, const std::string& node) const {
+        const bool unfences = step.action == Action::unfence;
+        if (is(heartbeat) || state_.cluster.nodes[step.node].kind == Node::Kind::guest) return {};
+        if (!is(rgmanager)) {
+            if (unfences && state_.cluster.status_assumed) return {};
+            return {"stonith_admin",
+                    unfences                          ? "--unfence"
+                    : state_.options.fence_powers_off ? "--fence"
+                                                      : "--reboot",
+                    node};
+        }
+        Words words{"fence_node"};
+        if (unfences) words.emplace_back("-U");
+        if (node.starts_with('-')) words.emplace_back("--");
+        words.push_back(node);
+        return words;
     }
 
     /// A CIB's manager stops and starts things itself, and can only be told where they belong. So there is
@@ -77,6 +92,7 @@ private:
         const Instance& instance = state_.instances[step.instance];
         const int top = state_.top_of(step.instance);
         const Resource& holder = *state_.instances[top].resource;
+        if (holder.implicit || holder.bundle != none) return {};
         const bool cloned = holder.kind == Resource::Kind::clone;
         const Sites after = placement_of(plan_, instance.resource_index);
         const std::string& id = cloned || holder.colocated ? holder.id : instance.resource->id;

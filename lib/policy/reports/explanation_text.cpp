@@ -19,7 +19,9 @@ std::string as_sum(const ClusterState& state, const Scores& scores, int node) {
         const bool is_label = reason == Reason::location || reason == Reason::stickiness;
         const bool is_clause = reason == Reason::node_unavailable || reason == Reason::not_listed ||
                                reason == Reason::orphan || reason == Reason::multiple_active ||
-                               reason == Reason::unmanaged || reason == Reason::clone_banned;
+                               reason == Reason::unmanaged || reason == Reason::clone_banned ||
+                               reason == Reason::ticket || reason == Reason::host_only ||
+                               reason == Reason::inside;
         sum += formatted(" {} {}{}", points,
                          is_label    ? ""
                          : is_clause ? "as "
@@ -44,6 +46,23 @@ std::string verdict_on(const Plan& plan, int instance) {
     const int home = state.instances[instance].home();
     const std::string where = joined(site_names(state.cluster, sites));
     if (!includes_node(sites, choice.node)) return formatted("{} is left on {}", name, where);
+    const auto takes = [&](Step::Action action) {
+        const auto found = std::ranges::find_if(plan.transition.steps, [&](const Step& step) {
+            return step.instance == instance && step.action == action;
+        });
+        return found == plan.transition.steps.end() ? nullptr : &*found;
+    };
+    const bool tied = choice.tie_break > TieBreak::score && choice.tie_break < TieBreak::unmanaged;
+    const std::string tie = formatted("a tie at {}, won by {}", score_text(choice.scores[choice.node]),
+                                      describe(choice.tie_break));
+    if (home == choice.node)
+        for (const auto& [action, words] : {std::pair(Step::Action::start, "restarted"),
+                                            {Step::Action::promote, "promoted"},
+                                            {Step::Action::demote, "demoted"}})
+            if (const Step* step = takes(action))
+                return formatted(
+                    "{} is {} on {}: {}{}", name, words, state.cluster.nodes[home].name, step->reason,
+                    tied && state.instances[instance].number == none ? "; it is there by " + tie : "");
     const std::string verb = home == none ? "starts on"
                              : home == choice.node
                                  ? "stays on"
@@ -54,26 +73,77 @@ std::string verdict_on(const Plan& plan, int instance) {
     if (choice.tie_break == TieBreak::unmanaged)
         return formatted("{} {} {}, as it is unmanaged", name, verb, where);
     if (choice.tie_break >= TieBreak::search) return formatted("{} {} {}, {}", name, verb, where, tie_break);
-    return formatted("{} {} {}: a tie at {}, won by {}", name, verb, where,
-                     score_text(choice.scores[choice.node]), tie_break);
+    return formatted("{} {} {}: {}", name, verb, where, tie);
 }
 
-void add_sums(std::string& text, const Plan& plan, int instance) {
+/// Adds a row for each different sum, with the nodes that have it.
+void add_rows(Rows& rows, const Cluster& cluster, const std::vector<std::pair<int, std::string>>& sums,
+              std::string_view label) {
+    std::vector<std::pair<std::string, std::vector<int>>> nodes_by_sum;
+    for (const auto& [node, sum] : sums) {
+        auto entry = std::ranges::find(nodes_by_sum, sum, &std::pair<std::string, std::vector<int>>::first);
+        if (entry == nodes_by_sum.end()) entry = nodes_by_sum.insert(entry, {sum, {}});
+        entry->second.push_back(node);
+    }
+    for (const auto& [sum, nodes] : nodes_by_sum)
+        rows.push_back({formatted("{}{}", label, name_list(cluster, nodes)), sum});
+}
+
+/// `replicas` are one instance, or all of an anonymous clone's. Those differ only in where they are, so each
+/// node shows the score of the one that has it, or else of the last to look at it.
+void add_sums(std::string& text, const Plan& plan, std::span<const int> replicas) {
     const ClusterState& state = plan.state;
-    const Choice& choice = plan.assignment[instance];
+    std::vector<int> speakers(state.nodes.size(), replicas.back());
+    for (const int replica : replicas)
+        if (plan.assignment[replica].node == none) std::ranges::fill(speakers, replica);
+    std::vector<std::pair<int, std::string>> sums, promotions;
+    std::vector<std::string> verdicts;
+    for (const int replica : replicas) {
+        const int node = plan.assignment[replica].node;
+        if (const std::string verdict = verdict_on(plan, replica);
+            std::ranges::count(verdicts, verdict) == 0 &&
+            (replicas.size() == 1 || std::ranges::count(plan.transition.steps, replica, &Step::instance) > 0))
+            verdicts.push_back(verdict);
+        if (node == none) continue;
+        speakers[node] = replica;
+        if (const Scores& promotion = promotion_scores(plan, replica); promotion.size() > 0)
+            promotions.emplace_back(node, as_sum(state, promotion, node));
+    }
+    for (int node = 0; node < state.node_count(); ++node)
+        if (const Scores& scores = plan.assignment[speakers[node]].scores;
+            root_of_ban(scores, node).cause.reason != Reason::inside)
+            sums.emplace_back(node, as_sum(state, scores, node));
     Rows rows;
-    for (int node = 0; node < choice.scores.size(); ++node)
-        rows.push_back({state.cluster.nodes[node].name, as_sum(state, choice.scores, node)});
-    if (const Scores& promotion = promotion_scores(plan, instance);
-        promotion.size() > 0 && choice.node != none)
-        rows.push_back({"promotion", as_sum(state, promotion, choice.node)});
-    add_section(text, verdict_on(plan, instance), rows);
+    add_rows(rows, state.cluster, sums, "");
+    add_rows(rows, state.cluster, promotions, "promotion on ");
+    if (replicas.size() == 1)
+        return rows.empty() ? add_paragraph(text, verdicts.front())
+                            : add_section(text, verdicts.front(), rows);
+
+    const Instance& first = state.instances[replicas.front()];
+    const Sites sites = placement_of(plan, first.resource_index);
+    for (const std::string& verdict : verdicts) rows.push_back({verdict});
+    constexpr std::size_t most_named = 4;
+    add_section(text,
+                formatted("{} {}", first.resource->id,
+                          sites.empty() ? "is stopped"
+                                        : "runs on " + (sites.size() > most_named
+                                                            ? counted(sites.size(), "node")
+                                                            : joined(site_names(state.cluster, sites)))),
+                rows);
 }
 
 void add_remedy(std::string& text, const Plan& plan, const Explanation& explanation) {
-    const std::string& id = plan.state.configuration.resources[explanation.causes.front().resource].id;
+    const int resource = explanation.causes.front().resource;
+    const std::string& id = plan.state.configuration.resources[resource].id;
     if (!explanation.remedy)
-        return add_paragraph(text, formatted("No change was found that would run {}.", id));
+        return add_paragraph(
+            text, plan.state.configuration.resources[plan.state.configuration.top_of(resource)].promotable &&
+                          !serving(plan, resource).empty()
+                      ? formatted("No safe change was found that would promote {}. Its agent sets the "
+                                  "promotion scores, and overruling it can lose data.",
+                                  id)
+                      : formatted("No safe change was found that would run {}.", id));
     const Remedy& remedy = *explanation.remedy;
     Rows rows;
     for (const std::string& change : remedy.changes) rows.push_back({change});
@@ -97,7 +167,14 @@ std::string name_of(const ClusterState& state, const Term& term) {
 
 std::string as_text(const Plan& plan, const Explanation& explanation) {
     std::string text;
-    for (const int instance : explanation.instances) add_sums(text, plan, instance);
+    for (const int& instance : explanation.instances) {
+        const std::vector<int>& twins =
+            plan.state.instances_of[plan.state.instances[instance].resource_index];
+        if (!plan.state.anonymous(instance))
+            add_sums(text, plan, {&instance, 1});
+        else if (instance == twins.front())
+            add_sums(text, plan, twins);
+    }
     Rows causes, traps;
     for (const Holdup& link : explanation.causes)
         for (const std::string& fact : link.facts)

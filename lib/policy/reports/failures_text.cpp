@@ -22,6 +22,9 @@ std::string conclusion(const Cluster& cluster, const FailureBudget& budget, std:
         case stays:
             return formatted("It stays on {} however often it fails there.",
                              cluster.nodes[budget.stages.back().node].name);
+        case unnoticed:
+            return "No enabled monitor watches it in that role, so a failure goes unnoticed and nothing "
+                   "moves.";
         case circles:
             return "From there it goes round again, and never stops for good: a move clears its count.";
         default:
@@ -59,6 +62,7 @@ std::string as_text(const Cluster& cluster, const FailureBudget& budget) {
     if (rows.empty()) add_paragraph(text, title + ".");
     add_section(text, title, rows);
     add_paragraph(text, conclusion(cluster, budget, total));
+    if (any_promoted(budget.sites)) add_paragraph(text, promotion_scores_note);
     if (resource.failure_timeout > 0)
         add_paragraph(text, formatted("That is if the failures come quickly: they lapse after {} s.",
                                       resource.failure_timeout));

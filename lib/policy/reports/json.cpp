@@ -30,7 +30,7 @@ std::string dumped(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::string plan_as_json(const Plan& plan, const StorageFindings& storage) {
+std::string plan_as_json(const Plan& plan, const StorageFindings& storage, const Shortfall& shortfall) {
     const ClusterState& state = plan.state;
     std::vector<std::string> fence;
     std::vector<std::array<std::string, 3>> actions;
@@ -60,6 +60,10 @@ std::string plan_as_json(const Plan& plan, const StorageFindings& storage) {
         json["storage"].push_back({{"node", state.cluster.nodes[finding.node].name},
                                    {"fenced", finding.fenced()},
                                    {"access", finding.access}});
+    if (!shortfall.losses.empty()) json["native"]["changes"] = shortfall.changes;
+    for (const Shortfall::Loss& loss : shortfall.losses)
+        json["native"]["strands"].push_back(
+            {{"resource", state.configuration.resources[loss.resource].id}, {"text", loss.text}});
     json["fence"] = fence;
     json["actions"] = actions;
     json["graph"] = std::move(graph);

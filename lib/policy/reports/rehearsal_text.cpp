@@ -12,6 +12,10 @@ using Kind = Effect::Kind;
 
 constexpr std::size_t columns_per_table = 6;
 
+bool may_hand_over_sooner(const Scenario& failure) {
+    return failure.promoted && failure.monitored && failure.failures != 1;
+}
+
 class RehearsalText {
 public:
     RehearsalText(const Cluster& cluster, const Rehearsal& rehearsal)
@@ -23,24 +27,24 @@ public:
             add_matrix(losses.subspan(first, std::min(columns_per_table, losses.size() - first)));
         add_failures();
 
-        note_stranded("as things stand", rehearsal_.present);
-        for (const Scenario& loss : losses) note_stranded("without " + nodes_of(loss), loss);
-        for (const Scenario& failure : rehearsal_.failures)
-            note_stranded(formatted("when {} fails", id(failure.resource)), failure);
-        add_section(text_, "Stranded", stranded_);
-        if (stranded_.empty()) add_paragraph(text_, "Nothing is stranded.");
+        Rows unfenceable, stranded, traps;
+        for (const Fault& fault : faults_of(cluster_, rehearsal_))
+            if (fault.kind == Fault::Kind::stranded)
+                stranded.push_back({fault.when, fault.subject, fault.reason});
+            else
+                unfenceable.push_back({fault.subject, fault.reason});
+        for (const Trap& trap : rehearsal_.traps) traps.push_back({trap.text});
+        if (std::ranges::any_of(rehearsal_.failures, may_hand_over_sooner))
+            traps.push_back({std::string(promotion_scores_note)});
+        add_section(text_, "Beware", traps);
+        add_section(text_, "Cannot be fenced", unfenceable);
+        add_section(text_, "Stranded", stranded);
+        if (rehearsal_.passes()) add_paragraph(text_, "Nothing is stranded.");
         return text_;
     }
 
 private:
     const std::string& id(int resource) const { return cluster_.configuration->resources[resource].id; }
-
-    std::string nodes_of(const Scenario& scenario) const {
-        std::vector<std::string_view> names;
-        names.reserve(scenario.nodes.size());
-        for (const int node : scenario.nodes) names.push_back(cluster_.nodes[node].name);
-        return joined(names, "+");
-    }
 
     std::string brief(const Sites& sites) const {
         return sites.size() > 2 ? counted(sites.size(), "node") : joined(site_names(cluster_, sites));
@@ -48,6 +52,7 @@ private:
 
     std::string outcome(const Effect& effect) const {
         if (effect.kind == Kind::stranded) return "STRANDED";
+        if (effect.kind == Kind::idle) return "stops";
         if (effect.kind == Kind::reduced) return "runs on fewer";
         if (effect.kind == Kind::moved) return "to " + brief(effect.arrivals);
         if (effect.arrivals.empty()) return "cut back";
@@ -69,7 +74,7 @@ private:
                 row.resize(2 + losses.size(), ".");
                 row[heading.size()] = outcome(effect);
             }
-            heading.push_back("lose " + nodes_of(loss));
+            heading.push_back("lose " + nodes_of(cluster_, loss));
             quorum.emplace_back(loss.quorum ? "kept" : "LOST");
         }
         Rows rows{heading, quorum};
@@ -86,25 +91,20 @@ private:
                     effects.insert(effects.begin(), outcome(effect));
                 else
                     effects.push_back(id(effect.resource) + " " + outcome(effect));
-            rows.push_back({id(failure.resource), "on " + nodes_of(failure),
-                            failure.failures == 0
+            rows.push_back({id(failure.resource), "on " + nodes_of(cluster_, failure),
+                            !failure.monitored ? "UNNOTICED: no enabled monitor watches it"
+                            : failure.failures == 0
                                 ? "stays, however often it fails"
                                 : formatted("after {}: {}", counted(failure.failures, "failure"),
                                             joined(effects, "; "))});
+            if (may_hand_over_sooner(failure)) rows.back().back() += " (unless its agent hands over sooner)";
         }
         add_section(text_, "Resource failures", rows);
-    }
-
-    void note_stranded(const std::string& when, const Scenario& scenario) {
-        for (const Effect& effect : scenario.effects)
-            if (effect.kind == Kind::stranded)
-                stranded_.push_back({when, id(effect.resource), effect.reason});
     }
 
     const Cluster& cluster_;
     const Rehearsal& rehearsal_;
     std::string text_;
-    Rows stranded_;
 };
 
 }  // namespace

@@ -1,12 +1,15 @@
 #pragma once
 
 #include "policy/questions/service.h"
+#include "policy/questions/shortfall.h"
 #include "policy/questions/storage.h"
 
 namespace sharedroot::policy {
 
-std::string plan_as_text(const Plan& plan, const StorageFindings& storage = {});
-std::string plan_as_json(const Plan& plan, const StorageFindings& storage = {});
+std::string plan_as_text(const Plan& plan, const StorageFindings& storage = {},
+                         const Shortfall& shortfall = {});
+std::string plan_as_json(const Plan& plan, const StorageFindings& storage = {},
+                         const Shortfall& shortfall = {});
 std::string plan_as_dot(const Plan& plan);
 
 /// A shell script. Throws Error if a name in it holds a control character.

@@ -15,7 +15,7 @@ std::string describe(const ClusterState& state, const Step& step) {
                      step.action == Step::Action::migrate ? "to" : "on", node);
 }
 
-std::string plan_as_text(const Plan& plan, const StorageFindings& storage) {
+std::string plan_as_text(const Plan& plan, const StorageFindings& storage, const Shortfall& shortfall) {
     const Cluster& cluster = plan.state.cluster;
     Rows access, steps, blocked, placement;
     for (const StorageFinding& finding : storage)
@@ -25,7 +25,7 @@ std::string plan_as_text(const Plan& plan, const StorageFindings& storage) {
         steps.push_back({formatted("{:>2}  {}", step.wave, describe(plan.state, step)), step.reason});
     for (const Step& step : plan.transition.blocked)
         blocked.push_back({describe(plan.state, step), step.reason});
-    for (const int resource : configured_primitives(*cluster.configuration)) {
+    for (const int resource : services_of(*cluster.configuration)) {
         const Sites sites = placement_of(plan, resource);
         placement.push_back(
             {cluster.configuration->resources[resource].id,
@@ -38,6 +38,10 @@ std::string plan_as_text(const Plan& plan, const StorageFindings& storage) {
     add_section(text, "Actions (those with the same number can run together)", steps);
     add_section(text, "Blocked", blocked);
     add_section(text, "Placement", placement);
+    Rows native;
+    for (const Shortfall::Loss& loss : shortfall.losses) native.push_back({loss.text});
+    if (!native.empty()) native.push_back({advice_for(shortfall)});
+    add_section(text, "The cluster will not do this by itself", native);
     if (!plan.proven_best && !plan.state.mode.native)
         add_paragraph(text, "A placement that runs more has not been ruled out.");
     return text;

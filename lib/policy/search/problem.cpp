@@ -1,7 +1,9 @@
 #include "policy/search/problem.h"
 
+#include <set>
+
 #include "policy/search/search.h"
-#include "policy/transition/agenda.h"
+#include "policy/transition/connections.h"
 
 namespace sharedroot::policy {
 namespace {
@@ -11,10 +13,16 @@ using Kind = Resource::Kind;
 class ProblemBuilder {
 public:
     ProblemBuilder(const ClusterState& state, const Assignment& first)
-        : state_(state), instances_(state.instances), first_(first), problem_{state} {}
+        : state_(state),
+          instances_(state.instances),
+          first_(first),
+          nodes_(nodes_under(state, first)),
+          problem_{state} {}
 
     Problem run() {
         problem_.instances.resize(instances_.size());
+        for (const Resource& resource : state_.configuration.resources)
+            if (resource.remote_node != none) holds_guest_.insert(resource.container);
         std::map<Score, int, std::greater<>> levels;
         for (int instance = 0; instance < std::ssize(instances_); ++instance)
             levels[priority_of(state_, instance)];
@@ -34,13 +42,18 @@ private:
         const Instance& instance = instances_[index];
         SearchInstance& searched = problem_.instances[index];
         const int chosen = first_[index].node, home = instance.home(), clone = state_.clone_of(index);
-        if (home != none && instance.scores[home] > -infinity) searched.home = home;
+        if (home != none && instance.scores[home] > -infinity && nodes_[home].usable()) searched.home = home;
         const bool anchored =
             chosen != none && chosen == home && instance.resource->stickiness.value >= infinity;
-        searched.pinned = !instance.managed || anchored || first_[index].promoted;
+        // Which nodes there are depends on these, so the search takes them as given.
+        const bool makes_a_node = instance.resource->remote_node != none ||
+                                  instance.resource->bundle != none ||
+                                  holds_guest_.contains(instance.resource_index);
+        problem_.has_fixed_stops |= makes_a_node && chosen == none && any_usable(instance.scores, nodes_);
+        searched.pinned = !instance.managed || anchored || first_[index].promoted || makes_a_node;
         searched.bound_by_roles = state_.promotable(index);
         for (int node = 0; node < state_.node_count(); ++node) {
-            const bool allowed = instance.scores[node] >= 0 &&
+            const bool allowed = instance.scores[node] >= 0 && nodes_[node].usable() &&
                                  (clone == none || (instances_[clone].scores[node] >= 0 &&
                                                     instances_[clone].resource->clone_node_max > 0));
             if (node == chosen || (allowed && !searched.pinned)) searched.nodes.push_back(node);
@@ -52,13 +65,15 @@ private:
     }
 
     /// The primitives that stand for an instance in a role: one for each instance of a clone.
-    std::vector<int> ends_of(int holder, Role role, bool at_last) const {
+    std::vector<int> ends_of(int holder, Role role, GroupEnd end) const {
         std::vector<int> ends;
-        for (const int replica : instances_[holder].is(Kind::clone) ? std::span(instances_[holder].children)
-                                                                    : std::span<const int>(&holder, 1))
-            for (const int member : bound_members(state_, replica, at_last))
-                if (role == Role::any || !state_.promotable(member) ||
-                    first_[member].promoted == (role == Role::promoted))
+        for (const int replica : instances_[holder].resource->has_replicas()
+                                     ? std::span(instances_[holder].children)
+                                     : std::span<const int>(&holder, 1))
+            for (const int member : bound_members(state_, replica, end))
+                if (const int bearer = state_.role_holder(member);
+                    role == Role::any || !state_.promotable(bearer) ||
+                    first_[bearer].promoted == (role == Role::promoted))
                     ends.push_back(member);
         return ends;
     }
@@ -77,17 +92,17 @@ private:
             (colocation.score > 0 && colocation.dependant_role == Role::unpromoted))
             return;
         std::vector<int> primaries =
-            ends_of(colocation.primary, colocation.primary_role, colocation.score >= infinity);
+            ends_of(colocation.primary, colocation.primary_role, followed_end(colocation.score));
         if (colocation.score >= infinity && instances_[colocation.primary].is(Kind::clone))
             std::erase_if(primaries, [&](int primary) { return instances_[primary].blocked; });
-        std::vector<int> dependants = ends_of(colocation.dependant, colocation.dependant_role, false);
+        std::vector<int> dependants =
+            ends_of(colocation.dependant, colocation.dependant_role, GroupEnd::first);
         for (const int primary : primaries)
             problem_.instances[primary].bound_by_roles |= colocation.dependant_role != Role::any;
-        // An unmanaged member stays where it is, so it cannot pass the tie on to those after it.
-        const Instance& holder = instances_[colocation.dependant];
-        if (holder.is(Kind::group) &&
-            !std::ranges::all_of(holder.children, [&](int member) { return instances_[member].managed; }))
-            dependants = holder.children;
+        if (const Instance& holder = instances_[colocation.dependant];
+            holder.is(Kind::group) && holder.resource->colocated)
+            std::ranges::copy_if(holder.children, std::back_inserter(dependants),
+                                 [&](int member) { return state_.follows_unmanaged(member); });
         for (const int dependant : dependants) {
             problem_.instances[dependant].bound_by_roles |= colocation.primary_role != Role::any;
             if (colocation.score >= infinity) {
@@ -132,7 +147,7 @@ private:
             .cause = {Reason::order, order.line, instances_[link.first.front()].resource_index}};
         for (const int first : link.first) {
             if (instances_[first].primitives.empty()) return;
-            for (const int option : ends_of(first, role_after(order.first_verb), true))
+            for (const int option : ends_of(first, role_after(order.first_verb), GroupEnd::last))
                 dependency.options.push_back(option);
         }
         const Instance& leader = instances_[link.first.front()];
@@ -154,6 +169,8 @@ private:
     const ClusterState& state_;
     const std::vector<Instance>& instances_;
     const Assignment& first_;
+    std::vector<NodeState> nodes_;
+    std::set<int> holds_guest_;
     Problem problem_;
 };
 

@@ -38,6 +38,8 @@ struct Problem {
     std::vector<SearchInstance> instances{};
     std::vector<Dependency> needs{};
     int levels = 1;
+    bool has_fixed_stops =
+        false;  ///< A connection, guest or part of a bundle is stopped, and is not searched for.
 };
 
 Problem build_problem(const ClusterState& state, const Assignment& first);

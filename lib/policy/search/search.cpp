@@ -122,7 +122,7 @@ bool proven_without_quorum(const ClusterState& state, const Assignment& first) {
         const bool may_run = instance.resource->needs == Requires::nothing ||
                              (state.quorum_policy() == NoQuorum::demote && state.promotable(index));
         if (may_run && instance.is(Resource::Kind::primitive) && first[index].node == none &&
-            instance.scores.any_allowed())
+            any_usable(instance.scores, state.nodes))
             return false;
     }
     return state.quorum_policy() != NoQuorum::freeze;
@@ -140,6 +140,7 @@ Assignment revised(const Problem& problem, Assignment assignment, const PartialP
                 if (!placement.met(problem.needs[dependency], other))
                     choice.scores.ban(other, problem.needs[dependency].cause);
     }
+    for (const int top : problem.state.tops) keep_replicas_in_place(problem.state, assignment, top);
     return assignment;
 }
 
@@ -162,7 +163,7 @@ SearchResult search(const ClusterState& state, const Assignment& first) {
     drop_spare_instances(problem, placement);
     auto parts = independent_parts(problem);
     const std::vector<int> exposed = depending_on_roles(problem, parts);
-    result.proven = true;
+    result.proven = !problem.has_fixed_stops;
     if (std::ranges::any_of(parts, any_stopped)) {
         prune(problem);
         drop_spare_instances(problem, placement);

@@ -2,113 +2,85 @@
 
 #include <array>
 
-#include "policy/transition/transition.h"
+#include "policy/transition/task_orders.h"
 
 namespace sharedroot::policy {
 
-/// Why a task is wanted, or is not possible.
-struct Motive {
-    enum class Kind : std::uint8_t {
-        placement,
-        failure,
-        multiple_active,
-        pending,
-        order,
-        colocation,
-        rival,
-        capacity,
-        quorum,
-        fencing,
-        unmanaged,
-        cycle
-    };
-    Kind kind = Kind::placement;
-    int other = none;  ///< The instance at the other end of an order or colocation.
-    int line = 0;
-};
-
 /// One of start, stop, promote and demote, for one primitive.
 struct Task {
+    bool applies = false;  ///< There is something to stop, say, or a node to start on.
     bool wanted = false, possible = true;
-    Motive motive, obstacle;
+    bool left_alone = false;  ///< Its resource is unmanaged. What is wanted of it still spreads along orders.
+    Cause motive{Reason::placement}, obstacle{Reason::placement};
 
-    bool happens() const { return wanted && possible; }
-};
-
-/// One direction of an order, between instances, after interleaved clones have been paired.
-struct TaskOrder {
-    std::vector<int> first;
-    Verb first_verb = Verb::start;
-    int then = none;
-    Verb then_verb = Verb::start;
-    enum class Force : std::uint8_t {
-        optional,
-        repeat,   ///< `then` is repeated when `first` is, but can do without it.
-        gate,     ///< `then` cannot happen unless `first` can, but what runs is left alone.
-        forward,  ///< `then` cannot run unless `first` can, and is repeated when `first` is.
-        reverse,  ///< `first` must happen if `then` does.
-    } force = Force::optional;
-    int least = 0;  ///< Instances of a clone that must be able to run; 0 for any one.
-    int line = 0;
+    bool happens() const { return wanted && possible && !left_alone; }
 };
 
 /// Which tasks an assignment calls for, and which of them can be done.
 class Agenda {
 public:
+    static constexpr std::array verbs{Verb::start, Verb::stop, Verb::promote, Verb::demote};
+    static int slot_of(Verb verb) { return static_cast<int>(std::ranges::find(verbs, verb) - verbs.begin()); }
+
     Agenda(const ClusterState& state, const Assignment& assignment);
 
-    const Task& task(int instance, Verb verb) const { return tasks_[instance][static_cast<int>(verb)]; }
+    const Task& task(int instance, Verb verb) const { return tasks_[instance][slot_of(verb)]; }
     const std::vector<TaskOrder>& orders() const { return orders_; }
     bool migrates(int instance) const { return migrates_[instance] && task(instance, Verb::start).happens(); }
 
-    /// Where an instance is stopped, if its stop happens; an unclean node among them is fenced instead.
-    std::vector<Presence> stop_sites(int instance) const;
+    /// As the assignment leaves them: remote nodes are connected, dropped or fenced.
+    const std::vector<NodeState>& nodes() const { return nodes_; }
+
+    /// Why the node is to be unfenced; empty if it is not.
+    std::string_view unfencing(int node) const { return unfencing_[node]; }
+    bool awaits_unfencing(int instance) const;
     bool awaits_fencing(int instance) const;
 
+    /// Where an instance is stopped, if its stop happens; an unclean node among them is fenced instead.
+    std::vector<Presence> stop_sites(int instance) const;
+
     /// For breaking cycles; call settle() afterwards.
-    void forgo_migration(int instance) { migrates_[instance] = false; }
-    void forbid(int instance, Verb verb, const Motive& obstacle);
+    void forgo_migration(int instance);
+    void forbid(int instance, Verb verb, const Cause& obstacle);
 
     /// Spreads consequences along orders and colocations until nothing changes.
     void settle();
 
 private:
-    Task& at(int instance, Verb verb) { return tasks_[instance][static_cast<int>(verb)]; }
-    void want(int instance, Verb verb, const Motive& motive);
+    // agenda.cpp: each primitive by itself.
+    Task& at(int instance, Verb verb) { return tasks_[instance][slot_of(verb)]; }
+    void want(int instance, Verb verb, const Cause& motive);
+    void restart(int instance, const Cause& motive);
+    void decide_unfencing();
     void list_tasks(int instance);
     void list_obstacles(int instance);
+    bool can_reach(int node) const;
+
+    // consequences.cpp: what follows for others.
     void apply(const TaskOrder& order);
+    void apply_forward(const TaskOrder& order);
+    void apply_reverse(const TaskOrder& order);
     void apply(const InstanceColocation& colocation);
+    void keep_together(const InstanceColocation& colocation, Verb needed);
     void keep_apart(int staying, int arriving, const InstanceColocation& colocation);
     void keep_within_capacity();
-    bool holds_up(int later, int earlier) const;
+    void migrate_only_if_settled(int base, int dependant);
     bool overstays(int instance, int node) const;
-    bool arrives(int instance) const {
-        return task(instance, Verb::start).happens() &&
-               !instances_[instance].active_on(assignment_[instance].node);
-    }
-    bool can(int instance, Verb verb) const;
-    int cause_on(int instance, Verb verb, int dependant, bool where_active) const;
+    bool arrives(int instance) const;
+    bool can(int holder, Verb verb) const;
+    bool is_wanted(int holder, Verb verb, int node) const;
+    int node_for(int holder, Verb verb) const;
 
     const ClusterState& state_;
     const Assignment& assignment_;
     const std::vector<Instance>& instances_;
-    std::vector<std::array<Task, 4>> tasks_;
+    const bool every_step_safe_;
+    std::vector<NodeState> nodes_;
+    std::vector<std::string_view> unfencing_;
+    std::vector<std::array<Task, verbs.size()>> tasks_;
     std::vector<bool> migrates_;
     std::vector<TaskOrder> orders_;
     bool changed_ = false;
 };
-
-std::vector<TaskOrder> list_task_orders(const ClusterState& state, const Assignment& assignment);
-
-/// Whether each instance of the link's `then` clone depends only on the `first` instance on its own node.
-bool interleaved(const ClusterState& state, const InstanceOrder& link);
-
-/// How many instances of `first` a link needs; 0 for any one.
-int least_instances(const ClusterState& state, const InstanceOrder& link);
-
-/// In words, for a step that happens or for one that cannot.
-std::string reason_for(const ClusterState& state, const Assignment& assignment, int instance, Verb verb,
-                       const Motive& motive);
 
 }  // namespace sharedroot::policy

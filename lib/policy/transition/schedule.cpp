@@ -51,22 +51,30 @@ private:
     void add_fencing() {
         all_fenced_ = graph().add_vertex();
         for (int node = 0; node < state_.node_count(); ++node) {
-            const NodeState& node_state = state_.nodes[node];
+            const NodeState& node_state = agenda_.nodes()[node];
             fences_.push_back(
                 node_state.fenced
                     ? add_step({.action = Action::fence, .node = node, .reason = node_state.trouble})
                     : none);
             if (node_state.fenced) edge(fences_.back(), all_fenced_);
             freed_[node] = graph().add_vertex();
+            if (const std::string_view why = agenda_.unfencing(node); !why.empty())
+                unfences_[node] =
+                    add_step({.action = Action::unfence, .node = node, .reason = std::string(why)});
         }
+        // A guest is fenced once its container has stopped.
+        for (int node = 0; node < state_.node_count(); ++node)
+            if (fences_[node] != none && state_.container_of(node) != none)
+                edge(vertex(state_.container_of(node), stop), fences_[node]);
     }
 
     void prepare_nodes_for(int index) {
         const Instance& instance = instances_[index];
         for (int node = 0; node < state_.node_count(); ++node) {
-            const NodeState& node_state = state_.nodes[node];
-            if (instance.known[node] || !node_state.online || node_state.unclean || node_state.joining ||
-                !state_.dialect.probes)
+            const NodeState& node_state = agenda_.nodes()[node];
+            if (!instance.needs_probe(node) || !node_state.online || node_state.unclean ||
+                node_state.joining || !state_.dialect.probes || !state_.options.startup_probes ||
+                !state_.nodes[node].online)
                 continue;
             if (probes_[node] == none)
                 probes_[node] = add_step({.action = Action::probe,
@@ -74,15 +82,7 @@ private:
                                           .reason = "what is to start may already run there"});
             edge(probes_[node], vertex(index, start));
         }
-        const int host = assignment_[index].node;
-        const std::string_view unfenced = state_.cluster.nodes[host].attribute("#node-unfenced");
-        if (!state_.options.unfencing || instance.resource->needs < Requires::fencing ||
-            (!unfenced.empty() && unfenced != "0"))
-            return;
-        if (unfences_[host] == none)
-            unfences_[host] = add_step(
-                {.action = Action::unfence, .node = host, .reason = "it has no access to the storage yet"});
-        edge(unfences_[host], vertex(index, start));
+        if (agenda_.awaits_unfencing(index)) edge(unfences_[assignment_[index].node], vertex(index, start));
     }
 
     void order_own_tasks(int index) {
@@ -108,7 +108,7 @@ private:
             if (bulky) edge(freed_[assignment_[index].node], vertex(index, start), Weight::optional);
         }
         for (const int source : instance.migrated_from) {
-            if (!instance.managed || state_.nodes[source].unclean) continue;
+            if (!instance.managed || agenda_.nodes()[source].unclean) continue;
             const int clean_up = add_step({.action = Action::stop,
                                            .instance = index,
                                            .node = source,
@@ -121,17 +121,25 @@ private:
         const bool optional = order.force == TaskOrder::Force::optional;
         const Weight weight = optional ? Weight::optional : Weight::mandatory;
         const int all_done = graph().add_vertex(), all_stopped = graph().add_vertex();
+        bool any_first = false;
         for (const int holder : order.first)
             for (const int first : instances_[holder].primitives) {
+                any_first |= happens(first, order.first_verb);
                 // A task that does not happen passes an order on, but only within a chain of single
                 // resources.
                 if (!happens(first, order.first_verb) &&
-                    (optional || instances_[holder].is(Resource::Kind::clone)))
+                    (optional || instances_[holder].resource->has_replicas()))
                     continue;
                 edge(vertex(first, order.first_verb), all_done, weight, order.line);
                 if (!agenda_.migrates(first))
                     edge(vertex(first, order.first_verb), all_stopped, weight, order.line);
             }
+        if (order.serial) {
+            const auto before =
+                series_.find({order.first.front(), order.first_verb, order.then_verb, order.line});
+            if (!any_first && before != series_.end()) edge(before->second, all_done, weight, order.line);
+            series_[{order.then, order.first_verb, order.then_verb, order.line}] = all_done;
+        }
         for (const int then : instances_[order.then].primitives) {
             if (optional && !happens(then, order.then_verb)) continue;
             edge(all_done, vertex(then, order.then_verb), weight, order.line);
@@ -181,6 +189,9 @@ private:
     Schedule schedule_;
     std::vector<int> fences_, probes_, unfences_, freed_;  ///< Vertices, by node.
     int all_fenced_ = none;
+
+    /// What each member of a series waits for, by member, verbs and line.
+    std::map<std::tuple<int, Verb, Verb, int>, int> series_;
 };
 
 }  // namespace

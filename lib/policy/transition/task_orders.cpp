@@ -1,23 +1,31 @@
-#include "policy/model/limits.h"
-#include "policy/transition/agenda.h"
+#include "policy/transition/task_orders.h"
+
+#include "policy/transition/connections.h"
 
 namespace sharedroot::policy {
 namespace {
 
 using Force = TaskOrder::Force;
 using Kind = Resource::Kind;
+using enum Verb;
 
 Verb opposite(Verb verb) {
     switch (verb) {
-        case Verb::start: return Verb::stop;
-        case Verb::stop: return Verb::start;
-        case Verb::promote: return Verb::demote;
-        default: return Verb::promote;
+        case start: return stop;
+        case stop: return start;
+        case promote: return demote;
+        default: return promote;
     }
 }
 
-bool winds_down(Verb verb) {
-    return verb == Verb::stop || verb == Verb::demote;
+bool changes_role(Verb verb) {
+    return verb == promote || verb == demote;
+}
+
+bool pairs_up(const ClusterState& state, int first, int then, Verb then_verb) {
+    const Resource &earlier = *state.instances[first].resource, &later = *state.instances[then].resource;
+    return first != then && earlier.has_replicas() && later.has_replicas() &&
+           (winds_down(then_verb) ? earlier : later).interleave;
 }
 
 class Lister {
@@ -26,80 +34,121 @@ public:
         : state_(state), instances_(state.instances), assignment_(assignment) {}
 
     std::vector<TaskOrder> run() {
-        for (const InstanceOrder& link : state_.orders) add(link);
-        for (const int top : state_.tops) {
-            if (!instances_[top].is(Kind::clone)) continue;
-            // The old holder gives the role up before the new one takes it.
-            const int line = instances_[top].resource->line;
-            if (instances_[top].resource->promotable)
-                orders_.push_back({{top}, Verb::demote, top, Verb::promote, Force::gate, 0, line});
-            if (instances_[top].resource->ordered) add_one_by_one(instances_[top].children, line);
-        }
+        for (const InstanceOrder& order : state_.orders)
+            order.source == InstanceOrder::Source::group ? add_members(order) : add_constraint(order);
+        for (const int top : state_.tops)
+            if (instances_[top].is(Kind::clone)) add_within_clone(top);
+        add_connection_orders(state_, assignment_, orders_);
         return std::move(orders_);
     }
 
 private:
-    int node_for(int replica, Verb verb) const {
-        if (winds_down(verb)) return instances_[replica].home();
-        return instances_[replica].primitives.empty()
-                   ? none
-                   : assignment_[instances_[replica].primitives.front()].node;
+    void add_members(const InstanceOrder& link) {
+        const int earlier = link.first.front(), later = link.then, line = link.order->line;
+        orders_.push_back({{earlier}, start, later, start, Force::forward, line});
+        orders_.push_back({{later}, stop, earlier, stop, Force::unwind, line});
+        if (state_.dialect.starts_await_later_members && !instances_[later].active.empty() &&
+            instances_[earlier].active.empty())
+            orders_.push_back({{later}, stop, earlier, start, Force::needs, line});
+        if (!state_.promotable(later)) return;
+        orders_.push_back({{earlier}, promote, later, promote, Force::forward, line});
+        orders_.push_back({{later}, demote, earlier, demote, Force::optional, line});
     }
 
-    void add(const InstanceOrder& link) {
+    void add_constraint(const InstanceOrder& link) {
         const Order& order = *link.order;
-        const bool mandatory = order.kind == Order::Kind::mandatory;
-        const bool by_count = link.first.size() > 1 || least_instances(state_, link) > 0;
-        Force force = order.symmetrical || by_count ? Force::forward : Force::gate;
-        if (!mandatory)
-            force =
-                order.kind == Order::Kind::optional && instances_[link.then].resource->repeats_optional_orders
-                    ? Force::repeat
-                    : Force::optional;
-        const bool paired = interleaved(state_, link);
-        add({link.first, order.first_verb, link.then, order.then_verb, force, least_instances(state_, link),
-             order.line},
-            paired);
-        if (order.kind == Order::Kind::serialize)
-            for (const Verb verb : {Verb::stop, Verb::start})
-                add({link.first, Verb::stop, link.then, verb, force, 0, order.line}, false);
+        const bool mandatory = order.kind == Order::Kind::mandatory,
+                   serial = order.kind == Order::Kind::serialize;
+        const int least = least_instances(state_, link);
+        const bool by_count = link.first.size() > 1 || least > 0;
+        Force force = by_count ? Force::needs : order.symmetrical ? Force::forward : Force::gate;
+        if (!mandatory && !by_count)
+            force = !serial && instances_[link.then].resource->repeats_optional_orders ? Force::repeat
+                                                                                       : Force::optional;
+        add({link.first, order.first_verb, link.then, order.then_verb, force, order.line, least,
+             Reason::order, serial});
+        if (serial)
+            for (const Verb verb : {stop, start})
+                orders_.push_back(
+                    {link.first, stop, link.then, verb, force, order.line, 0, Reason::order, true});
         if (!order.symmetrical) return;
         // Where one of several is enough, `then` need not stop just because one of them does.
-        const bool binding = mandatory && !by_count;
+        const bool binding = mandatory && !(by_count && state_.corrections.every_step_safe);
         for (const int first : link.first)
             add({{link.then},
                  opposite(order.then_verb),
                  first,
                  opposite(order.first_verb),
                  binding ? Force::reverse : Force::optional,
-                 0,
-                 order.line},
-                paired);
+                 order.line});
     }
 
-    void add(TaskOrder task_order, bool paired) {
-        if (!paired) return orders_.push_back(std::move(task_order));
-        const int first_clone = task_order.first.front();
-        for (const int then : instances_[task_order.then].children) {
-            const int node = node_for(then, task_order.then_verb);
+    int node_for(int replica, bool at_present) const {
+        return at_present ? instances_[replica].home() : assigned_node(state_, assignment_, replica);
+    }
+
+    /// Only the primitive in a bundle has roles. Others wait for it to start, but for the containers to stop.
+    void add(TaskOrder order) {
+        const int first_holder = order.first.front(), then_holder = order.then;
+        if (order.first.size() > 1 || order.least > 0 ||
+            !pairs_up(state_, first_holder, then_holder, order.then_verb)) {
+            if (changes_role(order.then_verb)) order.then = state_.role_holder(order.then);
+            const int inside = state_.role_holder(first_holder);
+            if (inside != first_holder && order.first_verb == start)
+                orders_.push_back(
+                    {{inside}, start, order.then, order.then_verb, Force::optional, order.line});
+            if (changes_role(order.first_verb))
+                for (int& first : order.first) first = state_.role_holder(first);
+            return orders_.push_back(std::move(order));
+        }
+        const bool at_present = winds_down(order.first_verb);
+        std::multimap<int, int> firsts_by_node;
+        for (const int first : instances_[first_holder].children)
+            firsts_by_node.emplace(node_for(first, at_present), first);
+        for (const int then : instances_[then_holder].children) {
+            const int node = node_for(then, at_present);
             if (node == none) continue;
-            task_order.first.clear();
-            task_order.then = then;
-            for (const int first : instances_[first_clone].children)
-                if (node_for(first, task_order.first_verb) == node) task_order.first.push_back(first);
-            if (!task_order.first.empty() || !winds_down(task_order.first_verb))
-                orders_.push_back(task_order);
+            order.then = changes_role(order.then_verb) ? state_.role_holder(then) : then;
+            order.first.clear();
+            if (const auto partner = firsts_by_node.lower_bound(node);
+                partner != firsts_by_node.end() && partner->first == node)
+                order.first = {order.first_verb == stop ? partner->second
+                                                        : state_.role_holder(partner->second)};
+            if (!order.first.empty() || (!at_present && order.force != Force::gate)) orders_.push_back(order);
         }
     }
 
-    void add_one_by_one(const std::vector<int>& replicas, int line) {
-        pairs_ += replicas.size() * replicas.size();
-        state_.configuration.check_limit(line, pairs_, limits::graph_edges, "orderings between actions");
-        for (auto later = replicas.begin(); later != replicas.end(); ++later) {
-            orders_.push_back(
-                {{replicas.begin(), later}, Verb::start, *later, Verb::start, Force::optional, 0, line});
-            orders_.push_back(
-                {{later + 1, replicas.end()}, Verb::stop, *later, Verb::stop, Force::optional, 0, line});
+    void add_within_clone(int clone) {
+        const Resource& resource = *instances_[clone].resource;
+        // The old holder gives the role up before the new one takes it.
+        if (resource.promotable)
+            orders_.push_back({{clone},
+                               demote,
+                               clone,
+                               promote,
+                               state_.corrections.every_step_safe ? Force::gate : Force::optional,
+                               resource.line});
+        const std::vector<int>& replicas = instances_[clone].children;
+        for (std::size_t i = 1; resource.ordered && i < replicas.size(); ++i) {
+            const std::size_t back = replicas.size() - i;
+            orders_.push_back({{replicas[i - 1]},
+                               start,
+                               replicas[i],
+                               start,
+                               Force::optional,
+                               resource.line,
+                               0,
+                               Reason::order,
+                               true});
+            orders_.push_back({{replicas[back]},
+                               stop,
+                               replicas[back - 1],
+                               stop,
+                               Force::optional,
+                               resource.line,
+                               0,
+                               Reason::order,
+                               true});
         }
     }
 
@@ -107,23 +156,19 @@ private:
     const std::vector<Instance>& instances_;
     const Assignment& assignment_;
     std::vector<TaskOrder> orders_;
-    std::size_t pairs_ = 0;  ///< Of instances of ordered clones.
 };
 
 }  // namespace
 
-int least_instances(const ClusterState& state, const InstanceOrder& link) {
-    const Instance& first = state.instances[link.first.front()];
-    if (link.first.size() > 1 || !first.is(Kind::clone)) return 0;
-    return first.resource->clone_min > 0 ? first.resource->clone_min : link.order->least_instances;
+int least_instances(const ClusterState& state, const InstanceOrder& order) {
+    const Instance& first = state.instances[order.first.front()];
+    if (order.first.size() > 1 || !first.is(Kind::clone)) return 0;
+    return first.resource->clone_min > 0 ? first.resource->clone_min : order.order->least_instances;
 }
 
-bool interleaved(const ClusterState& state, const InstanceOrder& link) {
-    const Instance &first = state.instances[link.first.front()], &then = state.instances[link.then];
-    if (link.first.size() > 1 || !first.is(Kind::clone) || !then.is(Kind::clone) || &first == &then)
-        return false;
-    return least_instances(state, link) == 0 &&
-           (winds_down(link.order->then_verb) ? first : then).resource->interleave;
+bool interleaved(const ClusterState& state, const InstanceOrder& order) {
+    return order.first.size() == 1 && least_instances(state, order) == 0 &&
+           pairs_up(state, order.first.front(), order.then, order.order->then_verb);
 }
 
 std::vector<TaskOrder> list_task_orders(const ClusterState& state, const Assignment& assignment) {

@@ -2,6 +2,7 @@
 #include <tuple>
 
 #include "policy/model/limits.h"
+#include "policy/transition/reasons.h"
 #include "policy/transition/schedule.h"
 
 namespace sharedroot::policy {
@@ -11,8 +12,12 @@ using Action = Step::Action;
 using enum Verb;
 
 Action action_for(Verb verb) {
-    constexpr Action actions[] = {Action::start, Action::stop, Action::promote, Action::demote};
-    return actions[static_cast<int>(verb)];
+    switch (verb) {
+        case start: return Action::start;
+        case stop: return Action::stop;
+        case promote: return Action::promote;
+        default: return Action::demote;
+    }
 }
 
 class Builder {
@@ -34,6 +39,7 @@ public:
         for (const int line : cycle_lines_)
             result_.warnings.push_back(
                 state_.configuration.at(line, "this constraint is part of an ordering cycle"));
+        result_.nodes = agenda_.nodes();
         return std::move(result_);
     }
 
@@ -41,15 +47,25 @@ private:
     /// The instance and verb of a vertex; the instance is none unless it is a task that happens.
     std::pair<int, Verb> task_at(int vertex) const {
         const int instance = vertex / Schedule::tasks_per_instance;
-        const auto verb = static_cast<Verb>(vertex % Schedule::tasks_per_instance);
+        const Verb verb = Agenda::verbs[vertex % Schedule::tasks_per_instance];
         return {instance < std::ssize(instances_) && agenda_.task(instance, verb).happens() ? instance : none,
                 verb};
+    }
+
+    bool has_migration(std::span<const Graph::Edge> cycle) const {
+        return std::ranges::any_of(cycle, [&](const Graph::Edge& edge) {
+            const auto [instance, verb] = task_at(edge.to);
+            return instance != none && agenda_.migrates(instance);
+        });
     }
 
     /// A live migration gives way to a stop and a start. Failing that, a cycle of mandatory orders blocks.
     void break_cycle(std::span<const Graph::Edge> cycle) {
         const Graph::Edge& lightest = cycle.front();
-        if (lightest.weight == Graph::Weight::tidy) return;
+        // The managers take the actions of a cycle in some order, or ignore the order that closes it.
+        if (lightest.weight == Graph::Weight::tidy ||
+            (!state_.corrections.every_step_safe && has_migration(cycle)))
+            return;
         for (const Graph::Edge& edge : cycle) {
             const auto [instance, verb] = task_at(edge.to);
             if (instance == none || verb != start || !agenda_.migrates(instance)) continue;
@@ -62,24 +78,27 @@ private:
         if (lightest.weight != Graph::Weight::mandatory) return;
         for (const Graph::Edge& edge : cycle)
             if (const auto [instance, verb] = task_at(edge.to); instance != none) {
-                agenda_.forbid(instance, verb, {Motive::Kind::cycle, none, lightest.line});
+                agenda_.forbid(instance, verb, {Reason::cycle, lightest.line});
                 revised_ = true;
             }
     }
 
     /// Leaves out unclean nodes: fencing does that work.
-    std::vector<Step> steps_of(int instance, Verb verb, const Motive& motive) const {
+    std::vector<Step> steps_of(int instance, Verb verb, const Cause& motive) const {
         Step step{.action = action_for(verb),
                   .instance = instance,
                   .node = assignment_[instance].node,
                   .reason = reason_for(state_, assignment_, instance, verb, motive)};
         if (agenda_.migrates(instance)) step.action = verb == start ? Action::migrate : Action::clean_up;
         if (verb == start || verb == promote) return {step};
+        // The managers give a resource one role, so they demote it wherever it is active.
         std::vector<Step> steps;
         for (const Presence& site :
              verb == stop ? agenda_.stop_sites(instance) : instances_[instance].active) {
             step.node = site.node;
-            if (!state_.nodes[site.node].fenced && (verb == stop || site.promoted)) steps.push_back(step);
+            if (!agenda_.nodes()[site.node].fenced &&
+                (verb == stop || site.promoted || !state_.corrections.every_step_safe))
+                steps.push_back(step);
         }
         return steps;
     }
@@ -142,13 +161,14 @@ private:
         if (happens(stop))
             for (const Presence& left : agenda_.stop_sites(instance))
                 std::erase_if(sites, [&](const Presence& site) { return site.node == left.node; });
-        std::erase_if(sites, [&](const Presence& site) { return state_.nodes[site.node].fenced; });
+        std::erase_if(sites, [&](const Presence& site) { return agenda_.nodes()[site.node].fenced; });
         if (happens(start) && sites.empty()) sites.push_back({node});
         for (Presence& site : sites)
             site.promoted = (site.promoted && !happens(demote)) || (happens(promote) && site.node == node);
 
         for (const Verb verb : {demote, stop, start, promote})
-            if (const Task& task = agenda_.task(instance, verb); task.wanted && !task.possible)
+            if (const Task& task = agenda_.task(instance, verb);
+                task.wanted && !task.possible && !task.left_alone)
                 for (Step& step : steps_of(instance, verb, task.obstacle))
                     result_.blocked.push_back(std::move(step));
     }
@@ -165,9 +185,18 @@ private:
 }  // namespace
 
 std::string_view name_of(Action action) {
-    constexpr std::string_view names[] = {"fence", "unfence", "probe",   "demote",  "stop",
-                                          "start", "promote", "migrate", "clean-up"};
-    return names[static_cast<int>(action)];
+    switch (action) {
+        case Action::fence: return "fence";
+        case Action::unfence: return "unfence";
+        case Action::probe: return "probe";
+        case Action::demote: return "demote";
+        case Action::stop: return "stop";
+        case Action::start: return "start";
+        case Action::promote: return "promote";
+        case Action::migrate: return "migrate";
+        case Action::clean_up: return "clean-up";
+    }
+    return {};
 }
 
 Transition build_transition(const ClusterState& state, const Assignment& assignment) {

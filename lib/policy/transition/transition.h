@@ -29,6 +29,7 @@ struct Transition {
     std::vector<Step> steps;                       ///< In an order in which they can be taken.
     std::vector<Step> blocked;                     ///< Called for, but not possible; `reason` says why not.
     std::vector<std::vector<Presence>> placement;  ///< By instance, once the steps are done.
+    std::vector<NodeState> nodes;                  ///< With remote nodes connected, dropped or fenced.
     std::vector<std::string> warnings;
 };
 

@@ -5,6 +5,7 @@
 
 #include "policy/questions/names.h"
 #include "policy/questions/service.h"
+#include "policy/questions/trial.h"
 #include "policy/questions/what_if.h"
 #include "policy/tuning/rules.h"
 #include "support/error.h"
@@ -54,7 +55,7 @@ public:
         for (int node = 0; node < std::ssize(blank_.nodes); ++node) {
             boot_node(blank_, node);
             std::erase_if(blank_.nodes[node].attributes, [&](const auto& attribute) {
-                return parse_failure_attribute(attribute.first) || attribute.first == goal.ping ||
+                return FailureAttribute::parse(attribute.first) || attribute.first == goal.ping ||
                        attribute.first == "maintenance";
             });
             blank_.nodes[node].set("standby", "true");
@@ -157,7 +158,8 @@ private:
             // The group starts there, together with whatever follows it, while it has no other choice.
             auto started = started_.find(current);
             if (started == started_.end())
-                started = started_.emplace(current, settled(make_state({{current}}, none), {})).first;
+                started =
+                    started_.emplace(current, settled(make_state({{current}}, none), {})->cluster).first;
             cluster = started->second;
         }
         for (const Host& host : hosts) {

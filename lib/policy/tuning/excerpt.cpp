@@ -42,7 +42,8 @@ std::shared_ptr<Configuration> excerpt(const Configuration& whole, int resource)
         if (!relevant[whole.top_of(i)]) continue;
         Resource copy = whole.resources[i];
         copy.children.clear();
-        copy.container = none;
+        copy.container = copy.remote_node = copy.bundle = none;
+        if (copy.kind == Kind::bundle) copy.kind = Kind::group, copy.clone_max = 0;
         if (copy.parent != none) copy.parent = numbers[copy.parent];
         numbers[i] = part->add(std::move(copy));
     }

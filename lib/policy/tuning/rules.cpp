@@ -119,7 +119,7 @@ std::vector<std::string> counters_of(const Configuration& configuration, int pri
     // A fatal start sets its count to INFINITY, which bans the node without a rule.
     if (!configuration.options.start_failure_is_fatal.value) operations.emplace_back("start_0");
     for (const std::string& operation : operations)
-        if (std::string name = count_attribute(configuration, resource.id, operation);
+        if (std::string name = count_attribute(configuration.dialect, resource.id, operation);
             std::ranges::count(counters, name) == 0)
             counters.push_back(std::move(name));
     return counters;

@@ -24,14 +24,14 @@ void require_tunable(const Configuration& configuration, const Goal& goal) {
     const auto refuse = [&](int line, const std::string& cause) {
         throw Error(configuration.at(line, cause));
     };
-    if (top.kind == Kind::clone)
+    if (top.has_replicas())
         refuse(top.line, formatted("'{}' is a clone; tune takes a group or a primitive", top.id));
     if (&top != &resource)
         refuse(resource.line, formatted("'{}' moves with its group; tune '{}'", resource.id, top.id));
     if (resource.orphan) refuse(0, formatted("'{}' is not in the configuration", resource.id));
     for (const int member : primitives_of(configuration, goal.resource))
-        for (const FailurePolicy& policy : configuration.resources[member].failure_policies)
-            if (policy.verb == Verb::monitor && policy.on_fail != OnFail::restart)
+        for (const OperationRule& policy : configuration.resources[member].operations)
+            if (policy.verb == Verb::monitor && policy.on_fail.value_or(OnFail::restart) != OnFail::restart)
                 refuse(
                     configuration.resources[member].line,
                     formatted("the monitor of '{}' needs on-fail=restart for its failures to be counted out",
@@ -61,12 +61,13 @@ public:
           editor_(cib, configuration_.file, is_configuration) {}
 
     Tuning run(Score stickiness) {
-        for (const Element* list : editor_.root().all("configuration/resources"))
+        const std::string section = editor_.root().name == "cib" ? "configuration/" : "";
+        for (const Element* list : editor_.root().all(section + "resources"))
             for (const Element& element : list->children)
                 if (element.find("id") == id_) write_options(element);
-        const auto sections = editor_.root().all("configuration/constraints");
+        const auto sections = editor_.root().all(section + "constraints");
         if (sections.empty()) fail("{}: there is no <constraints> section", configuration_.file);
-        for (const Element* location : editor_.root().all("configuration/constraints/rsc_location"))
+        for (const Element* location : editor_.root().all(section + "constraints/rsc_location"))
             remove_if_rival(*location);
         for (const Element& location : tuned_locations(cluster_, goal_, stickiness))
             tuning_.constraints += markup(location);
@@ -148,6 +149,8 @@ Tuning checked_tuning(const Cluster& cluster, const std::string& cib, const Goal
     Cluster model = read_cluster_text(tuning.cib, cluster.configuration->file, {.now = cluster.now});
     for (std::size_t node = 0; node < model.nodes.size(); ++node)
         model.nodes[node].attributes = cluster.nodes[node].attributes;
+    // The excerpt has no connections, so remote nodes take no part in the check.
+    for (Node& node : model.nodes) node.connection = none;
     model.configuration = excerpt(*model.configuration, goal.resource);
     Goal in_model = goal;
     in_model.resource =

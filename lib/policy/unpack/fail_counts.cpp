@@ -1,3 +1,4 @@
+#include "policy/model/failures.h"
 #include "policy/unpack/steps.h"
 #include "support/text.h"
 
@@ -14,24 +15,21 @@ FailCounts read_fail_counts(const ClusterState& state) {
     for (int index = 0; index < state.node_count(); ++index) {
         const Node& node = state.cluster.nodes[index];
         for (const auto& [name, value] : node.attributes) {
-            const std::string_view prefix = name.starts_with("fail-count-") ? "fail-count-" : "last-failure-";
-            if (!name.starts_with(prefix)) continue;
-            const std::string_view rest = std::string_view(name).substr(prefix.size());
-            const std::size_t hash = rest.find('#');
-            const Reference subject = state.configuration.find(rest.substr(0, hash));
-            if (subject.resource == none ||
-                state.options.counts_per_operation != (hash != std::string_view::npos))
-                continue;
+            const auto about = FailureAttribute::parse(name);
+            // An upgraded cluster may still hold counts in the old form, and ignores them.
+            if (!about || (state.dialect.counts_per_operation && about->operation.empty())) continue;
+            const Reference subject = state.configuration.find(about->subject);
+            if (subject.resource == none) continue;
 
             FailCount& entry = counts[index][count_key(state, subject)];
-            if (prefix == "last-failure-") {
+            if (!about->is_count) {
                 entry.last = std::max<Time>(entry.last, parse_integer<std::uint32_t>(value).value_or(0));
                 continue;
             }
             const Score count = std::max(0, parse_score(value).value_or(0));
             entry.count = add_scores(entry.count, count);
             entry.line = node.line_of(name);
-            entry.from_start |= count == infinity && rest.ends_with("#start_0");
+            entry.from_start |= count == infinity && about->operation == operation_key(Verb::start, 0);
         }
         for (auto& [key, entry] : counts[index]) {
             const Time timeout = state.configuration.resources[key.first].failure_timeout;

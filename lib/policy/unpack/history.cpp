@@ -5,9 +5,9 @@ namespace sharedroot::policy {
 namespace {
 
 /// Turns each node's outcomes into the state of instances.
-class History {
+class HistoryReplay {
 public:
-    History(ClusterState& state, const FailCounts& counts)
+    HistoryReplay(ClusterState& state, FailCounts& counts)
         : state_(state), instances_(state.instances), counts_(counts) {}
 
     std::vector<Ban> run() {
@@ -15,8 +15,16 @@ public:
         std::multimap<int, int> by_rank;
         for (int node = 0; node < state_.node_count(); ++node)
             by_rank.emplace(state_.cluster.nodes[node].status_rank, node);
+        // A remote node's history counts once its connection is known to run, perhaps on another such node.
+        while (std::erase_if(by_rank, [&](const auto& entry) {
+                   return is_reachable(entry.second) && read_node(entry.second);
+               }) > 0) {
+        }
         for (const auto& [rank, node] : by_rank)
-            if (state_.nodes[node].online || state_.options.fencing) read_node(node);
+            if (state_.options.fencing)
+                read_node(node);
+            else
+                assess_remote_node(state_, node);
         for (const Migration& migration : migrations_) resolve(migration);
         for (int instance = 0; instance < std::ssize(instances_); ++instance) {
             forget_lost_copies(instances_[instance]);
@@ -33,7 +41,16 @@ private:
         bool failed;
     };
 
-    void read_node(int node) {
+    bool is_reachable(int node) const {
+        const Node& facts = state_.cluster.nodes[node];
+        if (!facts.is_remote()) return state_.nodes[node].online || state_.options.fencing;
+        const int container = state_.container_of(node);
+        return facts.connection != none && !instances_[state_.sole(facts.connection)].active.empty() &&
+               (container == none || !instances_[container].active.empty());
+    }
+
+    bool read_node(int node) {
+        assess_remote_node(state_, node);
         const auto& history = state_.cluster.nodes[node].history;
         for (auto first = history.begin(), last = first; first != history.end(); first = last) {
             while (last != history.end() && last->subject == first->subject) ++last;
@@ -42,7 +59,11 @@ private:
                 replay(state_, {first, last}, count == counts_[node].end() ? nullptr : &count->second);
             const int instance = instance_for(first->subject, node, outcome.active);
             if (instance != none) record(instance, node, outcome);
+            // The cluster gives a resource whose definition has changed a fresh chance.
+            if (count != counts_[node].end() && (outcome.outdated || outcome.failure_outdated))
+                count->second.expired = true;
         }
+        return true;
     }
 
     int member_of(int replica, int resource) const {
@@ -71,17 +92,30 @@ private:
                    : add_replica(state_, clone, static_cast<int>(instances_[clone].children.size()));
     }
 
+    /// Each instance of a bundle's primitive has a guest node to itself.
+    int bundled_instance(int clone, int node) const {
+        const auto& replicas = state_.bundle_of(clone)->replicas;
+        const auto own =
+            std::ranges::find(replicas, state_.cluster.nodes[node].connection, &Bundle::Replica::connection);
+        return own == replicas.end() ? none : instances_[clone].children[own - replicas.begin()];
+    }
+
     int instance_for(Reference subject, int node, bool active) {
         const int top = state_.instances_of[state_.configuration.top_of(subject.resource)].front();
         if (!instances_[top].is(Resource::Kind::clone)) return state_.instances_of[subject.resource].front();
+        if (state_.bundle_of(top))
+            if (const int own = bundled_instance(top, node); own != none) return own;
         if (instances_[top].resource->unique && subject.number != none) {
             const int instance = instance_named(state_, subject);
             if (instance != none || !active) return instance;
             return member_of(add_replica(state_, top, subject.number), subject.resource);
         }
         if (active) return member_of(anonymous_replica(top, subject.resource, node), subject.resource);
-        const auto& replicas = state_.instances_of[subject.resource];
-        return replicas.empty() ? none : replicas.front();
+        // That it is stopped here is put down to the first replica that runs nowhere.
+        const auto& twins = state_.instances_of[subject.resource];
+        const auto idle =
+            std::ranges::find_if(twins, [&](int twin) { return instances_[twin].active.empty(); });
+        return idle != twins.end() ? *idle : twins.empty() ? none : twins.front();
     }
 
     void record(int index, int node, const Outcome& outcome) {
@@ -90,8 +124,8 @@ private:
             for (const int twin : anonymous ? std::span(state_.instances_of[instances_[index].resource_index])
                                             : std::span(&index, 1)) {
                 instances_[twin].known[node] = true;
-                instances_[twin].seen_stopped |= !outcome.active;
             }
+            instances_[index].seen_stopped |= !outcome.active;
         }
         const int banned = anonymous ? state_.top_of(index) : index;
         if (outcome.ban_here) bans_.push_back({banned, node, *outcome.ban_here});
@@ -107,39 +141,55 @@ private:
             for (const int container : state_.instances_of[instance.resource->container])
                 for (const int member : instances_[container].primitives)
                     instances_[member].needs_restart = true;
+        if (outcome.recovery == OnFail::reconnect) lose_connection(instance);
         if (outcome.migration && (outcome.active || !anonymous))
             migrations_.push_back({index, node, *outcome.migration, outcome.failed});
         if (!outcome.active) return;
 
-        if (!host.online && instance.managed)
-            distrust(state_, node, formatted("it is down with {} still active", instance.resource->id));
-        if (!instance.active_on(node))
-            instance.active.push_back({node, outcome.promoted && state_.promotable(index)});
+        if (!host.online && instance.managed) find_on_lost_node(instance, node);
+        instance.outdated |= outcome.outdated && (host.usable() || host.maintenance);
+        if (!instance.active_on(node)) instance.active.push_back({node, outcome.promoted});
+        // The only way out of a role that it should not have is by way of a stop.
+        instance.needs_restart |= outcome.promoted && !state_.promotable(index);
         instance.start_pending |= outcome.start_pending;
         instance.promotion_barred |= outcome.promotion_barred;
 
         if (outcome.failed) recover(index, node, outcome);
     }
 
+    void lose_connection(Instance& connection) {
+        const int node = connection.resource->remote_node;
+        connection.failed = true;
+        if (state_.options.fencing && !state_.cluster.nodes[node].was_fenced)
+            distrust(state_, node, "its connection has failed");
+        state_.nodes[node].redeemable = false;
+    }
+
+    void find_on_lost_node(Instance& instance, int node) {
+        const Node& facts = state_.cluster.nodes[node];
+        if (facts.kind == Node::Kind::guest)
+            instance.failed = instance.needs_restart = true;
+        else if (!state_.options.fencing)
+            return;
+        distrust(state_, node, formatted("it is down with {} still active", instance.resource->id));
+        // A sound connection can be made again from another node, and then finds all as it was.
+        if (facts.kind == Node::Kind::remote && facts.connection != none)
+            state_.nodes[node].redeemable = !instances_[state_.sole(facts.connection)].failed;
+    }
+
     void recover(int index, int node, const Outcome& outcome) {
         Instance& instance = instances_[index];
         instance.failed = true;
+        instance.failure_line = outcome.failure_line;
         if (outcome.recovery == OnFail::demote) {
             instance.needs_demotion = true;
         } else if (outcome.recovery == OnFail::block && !state_.nodes[node].unclean) {
-            block(index, outcome.failure_line,
+            block(state_, index, outcome.failure_line,
                   formatted("it failed on {}; fence that node or clear the failure",
                             state_.cluster.nodes[node].name));
         } else {
             instance.needs_restart = true;
         }
-    }
-
-    void block(int index, int line, std::string_view why) {
-        instances_[index].managed = false;
-        instances_[index].blocked = true;
-        state_.warnings.push_back(
-            state_.configuration.at(line, formatted("{} is blocked: {}", state_.name_of(index), why)));
     }
 
     /// What the other end of a migration has recorded for the resource.
@@ -208,7 +258,7 @@ private:
             instance.parent != none && instances_[instance.parent].is(Resource::Kind::group) &&
             instances_[instance.parent].resource->multiple_active == MultipleActive::block;
         for (const int member : instances_[whole_group ? instance.parent : index].primitives)
-            block(member, instance.resource->line,
+            block(state_, member, instance.resource->line,
                   formatted("{} is active on several nodes", instance.resource->id));
     }
 
@@ -223,15 +273,22 @@ private:
 
     ClusterState& state_;
     std::vector<Instance>& instances_;
-    const FailCounts& counts_;
+    FailCounts& counts_;
     std::vector<Ban> bans_;
     std::vector<Migration> migrations_;
 };
 
 }  // namespace
 
-std::vector<Ban> replay_history(ClusterState& state, const FailCounts& counts) {
-    return History(state, counts).run();
+void block(ClusterState& state, int instance, int line, std::string_view why) {
+    state.instances[instance].managed = false;
+    state.instances[instance].blocked = true;
+    state.warnings.push_back(
+        state.configuration.at(line, formatted("{} is blocked: {}", state.name_of(instance), why)));
+}
+
+std::vector<Ban> replay_history(ClusterState& state, FailCounts& counts) {
+    return HistoryReplay(state, counts).run();
 }
 
 }  // namespace sharedroot::policy

@@ -13,13 +13,19 @@ public:
         : state_(state),
           instances_(state.instances),
           nodes_(state.cluster.nodes),
-          listed_(instances_.size(), std::vector<bool>(state.options.symmetric ? 0 : nodes_.size())) {}
+          listed_(instances_.size(), std::vector<bool>(state.options.symmetric ? 0 : nodes_.size())),
+          holds_guest_(state.configuration.resources.size()) {
+        for (const Resource& resource : state.configuration.resources)
+            if (resource.remote_node != none && resource.container != none && !resource.may_nest)
+                holds_guest_[resource.container] = true;
+    }
 
     void run(const FailCounts& counts, const std::vector<Ban>& bans) {
         start_from_nodes();
         if (state_.options.health) apply_health();
         for (const Location& location : state_.configuration.locations) apply(location);
         apply_exclusive_locations();
+        confine_to_node_kinds();
         if (state_.options.shutdown_locks.value) apply_shutdown_locks();
         for (int instance = 0; instance < std::ssize(instances_); ++instance) apply_options(instance);
         for (const Ban& ban : bans)
@@ -42,14 +48,57 @@ private:
         const int first_usable =
             static_cast<int>(std::ranges::find_if(state_.nodes, &NodeState::usable) - state_.nodes.begin());
         for (Instance& instance : instances_) {
-            const int watched = instance.active.empty() ? first_usable : instance.home();
+            const int watched = instance.active.empty() || !state_.nodes[instance.home()].usable()
+                                    ? first_usable
+                                    : instance.home();
             instance.scores = Scores(nodes_.size(), state_.mode.explain ? Scores::every_node : watched);
-            for (int node = 0; node < state_.node_count(); ++node)
-                if (!state_.nodes[node].usable())
-                    instance.scores.ban(node, {Reason::node_unavailable, nodes_[node].line});
-                else if (state_.options.symmetric)
-                    instance.scores.add(node, nodes_[node].base_score,
-                                        {Reason::base_score, nodes_[node].line});
+            for (int node = 0; state_.options.symmetric && node < state_.node_count(); ++node)
+                instance.scores.add(node, nodes_[node].base_score, {Reason::base_score, nodes_[node].line});
+        }
+    }
+
+    /// A bundle's guest nodes are for its primitive alone, and no connection or fence device runs remotely.
+    void confine_to_node_kinds() {
+        for (int node = 0; node < state_.node_count(); ++node) {
+            if (!nodes_[node].is_remote() || nodes_[node].connection == none) continue;
+            const Resource& connection = state_.configuration.resources[nodes_[node].connection];
+            for (int index = 0; index < std::ssize(instances_); ++index) {
+                const Resource& resource = *instances_[index].resource;
+                const bool needs_member = resource.fence_device || resource.remote_node != none ||
+                                          holds_guest_[instances_[index].resource_index];
+                const bool is_tenant = resource.bundle == connection.bundle && state_.bundle_of(index) &&
+                                       state_.bundle_of(index)->clone ==
+                                           state_.configuration.top_of(instances_[index].resource_index);
+                if (connection.bundle != none ? !is_tenant : needs_member) {
+                    instances_[index].scores.ban(
+                        node, {connection.bundle != none ? Reason::inside : Reason::host_only, 0,
+                               nodes_[node].connection});
+                    skip_probe(index, node);
+                }
+            }
+        }
+        for (Instance& instance : instances_)
+            if (const int inside = state_.node_inside(*instance.resource); inside != none)
+                confine(instance, inside, instance.resource->container);
+        for (const Bundle& bundle : state_.configuration.bundles)
+            for (std::size_t i = 0;
+                 bundle.clone != none && i < instances_[state_.sole(bundle.clone)].children.size(); ++i) {
+                if (i == bundle.replicas.size()) break;
+                const Bundle::Replica& replica = bundle.replicas[i];
+                confine(instances_[instances_[state_.sole(bundle.clone)].children[i]],
+                        state_.configuration.resources[replica.connection].remote_node, replica.container);
+            }
+    }
+
+    void confine(Instance& instance, int host, int container) const {
+        for (int node = 0; node < state_.node_count(); ++node)
+            if (node != host) instance.scores.ban(node, {Reason::inside, 0, container});
+    }
+
+    void skip_probe(int index, int node) {
+        for (const int primitive : instances_[index].primitives) {
+            instances_[primitive].unprobed.resize(nodes_.size());
+            instances_[primitive].unprobed[node] = true;
         }
     }
 
@@ -62,13 +111,16 @@ private:
             add_below(child, node, points, cause);
             if (instance.resource->colocated && points > -infinity) points = 0;
         }
+        if (instance.is(Kind::bundle))
+            for (const Bundle::Replica& replica : state_.bundle_of(index)->replicas)
+                if (replica.address != none) add_below(state_.sole(replica.address), node, points, cause);
     }
 
     Score attribute_score(std::string_view value) const {
         const Options& options = state_.options;
         if (equal_ignoring_case(value, "red")) return options.red;
         if (equal_ignoring_case(value, "yellow")) return options.yellow;
-        return equal_ignoring_case(value, "green") ? options.green : parse_score(value).value_or(0);
+        return equal_ignoring_case(value, "green") ? options.green : state_.dialect.score_in(value);
     }
 
     void apply_health() {
@@ -81,7 +133,9 @@ private:
                 if (attribute_score(value) != 0) cause.line = nodes_[node].line_of(name);
             }
             for (const int top : state_.tops)
-                if (health > 0 || !instances_[top].resource->allow_unhealthy_nodes)
+                if (const Resource& resource = *instances_[top].resource;
+                    (health > 0 || !resource.allow_unhealthy_nodes) &&
+                    !(resource.implicit && resource.bundle != none))
                     add_below(top, node, health, cause);
         }
     }
@@ -92,6 +146,9 @@ private:
         const auto holds = [&](const Condition& part) { return part.holds(node.attributes, state_.dialect); };
         if (!holds(condition)) return {};
         Score score = location.score;
+        if (!location.score_attribute.empty() && !state_.dialect.missing_score_attribute_bans &&
+            node.attribute(location.score_attribute).empty())
+            return {};
         if (!location.score_attribute.empty())
             score = node.attributes.contains(location.score_attribute)
                         ? attribute_score(node.attribute(location.score_attribute))
@@ -102,10 +159,11 @@ private:
     }
 
     void apply(const Location& location) {
-        const int index = instance_named(state_, location.subject);
+        int index = instance_named(state_, location.subject);
         if (index == none) return;
-        Instance& instance = instances_[index];
         const bool for_promotion = location.role == Role::promoted;
+        if (for_promotion) index = state_.role_holder(index);
+        Instance& instance = instances_[index];
         if (for_promotion)
             instance.promotion_locations.emplace_back(&location, std::vector<Score>(nodes_.size()));
         if (location.exclusive)
@@ -115,22 +173,27 @@ private:
             const auto score = score_of(location, nodes_[node]);
             if (!score || (location.only_where_active && !instance.active_on(node))) continue;
             if (location.exclusive) exclusive_[index].named[node] = true;
+            if (!location.probes) skip_probe(index, node);
             if (for_promotion)
                 instance.promotion_locations.back().second[node] = *score;
             else
-                add_below(index, node, *score, {Reason::location, location.line, instance.resource_index});
+                add_below(index, node, *score,
+                          cause_of_location(state_.configuration, location, instance.resource_index));
         }
     }
 
     void apply_exclusive_locations() {
         for (const auto& [instance, exclusive] : exclusive_)
             for (int node = 0; node < state_.node_count(); ++node)
-                if (!exclusive.named[node])
+                if (!exclusive.named[node]) {
                     add_below(instance, node, -infinity, {Reason::exclusive_location, exclusive.line});
+                    skip_probe(instance, node);
+                }
     }
 
     void lock_to(Instance& instance, int holder, int line) const {
-        if (!instance.is(Kind::primitive) || instance.number != none || instance.resource->fence_device)
+        if (!instance.is(Kind::primitive) || instance.number != none || instance.resource->fence_device ||
+            instance.resource->remote_node != none)
             return;
         for (int node = 0; node < state_.node_count(); ++node)
             if (node != holder) instance.scores.ban(node, {Reason::shutdown_lock, line});
@@ -164,7 +227,12 @@ private:
     void apply_options(int index) {
         Instance& instance = instances_[index];
         const Resource& resource = *instance.resource;
-        for (int node = 0; node < std::ssize(listed_[index]); ++node)
+        // The connections that the cluster makes itself, and a bundle's primitive, go where their containers
+        // go.
+        const bool follows_container =
+            (resource.implicit && resource.remote_node != none) ||
+            (resource.bundle != none && (instance.number != none || instance.is(Kind::clone)));
+        for (int node = 0; !follows_container && node < std::ssize(listed_[index]); ++node)
             if (!listed_[index][node] && !(instance.is(Kind::group) && instance.number != none))
                 instance.scores.ban(node, {Reason::not_listed});
         if (!instance.is(Kind::primitive)) return;
@@ -181,6 +249,8 @@ private:
         }
         instance.promotion_barred |= resource.target_role.value == Role::unpromoted;
         instance.stop_ordered = resource.target_role.value == Role::stopped;
+        if (resource.remote_node != none && nodes_[resource.remote_node].shutting_down)
+            instance.scores.ban_everywhere({Reason::connection, 0, instance.resource_index});
         if (resource.orphan || instance.surplus)
             instance.scores.ban_everywhere(
                 {resource.orphan ? Reason::orphan : Reason::clone_limit, resource.line});
@@ -200,11 +270,12 @@ private:
                                 {Reason::failures, count.line, subject.resource, count.count});
 
             const Score threshold = resource.migration_threshold.value;
-            const bool ignored =
-                count.count < infinity &&
-                std::ranges::any_of(resource.failure_policies, [](const FailurePolicy& policy) {
-                    return policy.verb == Verb::monitor && policy.on_fail == OnFail::ignore;
-                });
+            // Replicas share a count, and the others know nothing of one whose failure is ignored.
+            const bool shared = state_.anonymous(index) && state_.instances_of[subject.resource].size() > 1;
+            const bool ignored = count.count < infinity && !shared &&
+                                 std::ranges::any_of(resource.operations, [](const OperationRule& policy) {
+                                     return policy.verb == Verb::monitor && policy.on_fail == OnFail::ignore;
+                                 });
             if (threshold <= 0 || count.count < threshold || ignored) continue;
             const bool overridden = count.from_start && state_.options.start_failure_is_fatal.value;
             const Cause cause{overridden ? Reason::fatal_start : Reason::threshold, count.line,
@@ -226,7 +297,8 @@ private:
         if (instance.resource->threshold_stops) return instance.scores.ban_everywhere(cause);
         Scores::Mark before = instance.scores.mark();
         instance.scores.ban(node, cause);
-        if (!instance.scores.any_allowed() && std::ranges::count_if(state_.nodes, &NodeState::usable) > 1)
+        if (!any_usable(instance.scores, state_.nodes) &&
+            std::ranges::count_if(state_.nodes, &NodeState::usable) > 1)
             instance.scores.roll_back(std::move(before));
     }
 
@@ -234,6 +306,7 @@ private:
     std::vector<Instance>& instances_;
     const std::vector<Node>& nodes_;
     std::vector<std::vector<bool>> listed_;  ///< In an opt-in cluster: the nodes that a location names.
+    std::vector<bool> holds_guest_;          ///< By resource.
     std::map<int, Exclusive> exclusive_;     ///< By instance.
 };
 

@@ -6,13 +6,19 @@
 namespace sharedroot::policy {
 namespace {
 
-std::vector<int> sites_by(const std::vector<Node>& nodes, std::string_view attribute) {
+/// To the managers, remote nodes that have never been seen have no attributes, and so all count as one site.
+std::vector<int> sites_by(const ClusterState& state, std::string_view attribute) {
+    const std::vector<Node>& nodes = state.cluster.nodes;
     std::map<std::string, int> first_with;
     std::vector<int> sites;
     sites.reserve(nodes.size());
-    for (const Node& node : nodes)
-        sites.push_back(
-            first_with.emplace(lower_case(node.attribute(attribute)), sites.size()).first->second);
+    for (const Node& node : nodes) {
+        const bool blank = node.is_remote() && !node.seen && !state.corrections.every_step_safe &&
+                           node.connection != none &&
+                           state.configuration.resources[node.connection].bundle == none;
+        sites.push_back(first_with.emplace(blank ? "" : lower_case(node.attribute(attribute)), sites.size())
+                            .first->second);
+    }
     return sites;
 }
 
@@ -26,19 +32,39 @@ void add_colocation(ClusterState& state, const InstanceColocation& colocation) {
 
 void relate_members(ClusterState& state, const Instance& group) {
     const Resource& resource = *group.resource;
-    const Order* order = state.group_orders.emplace_back(new Order{.line = resource.line}).get();
+    const Order* order = state.implied_orders.emplace_back(new Order{.line = resource.line}).get();
     for (std::size_t i = 1; i < group.children.size(); ++i) {
         const int member = group.children[i], before = group.children[i - 1];
         if (resource.colocated)
             add_colocation(state, {.dependant = member,
                                    .primary = before,
                                    .influence = state.instances[member].resource->critical,
-                                   .line = resource.line});
-        if (resource.ordered) state.orders.push_back({{before}, member, order});
+                                   .line = resource.line,
+                                   .implied = true});
+        if (resource.ordered) state.orders.push_back({{before}, member, order, InstanceOrder::Source::group});
     }
 }
 
-/// The more important partner is heard first: by priority, clones before groups before primitives, then id.
+/// What runs inside another resource runs with it and after it. A bundle's connection only prefers that,
+/// since the container's host may be a remote node, on which no connection can run.
+void relate_to_container(ClusterState& state, int index) {
+    constexpr Score nested_preference = 10'000;
+    const Resource& resource = *state.instances[index].resource;
+    if (resource.container == none || !state.instances[index].managed ||
+        state.node_inside(resource) != none || state.instances_of[resource.container].empty())
+        return;
+    const int container = state.sole(resource.container);
+    add_colocation(state, {.dependant = index,
+                           .primary = container,
+                           .score = resource.may_nest ? nested_preference : infinity,
+                           .line = resource.line,
+                           .implied = true});
+    const Order* order = state.implied_orders.emplace_back(new Order{.line = resource.line}).get();
+    state.orders.push_back({{container}, index, order});
+}
+
+}  // namespace
+
 void sort_by_partner(const ClusterState& state, std::vector<int>& colocations,
                      int InstanceColocation::*partner) {
     if (colocations.size() < 2) return;
@@ -49,14 +75,22 @@ void sort_by_partner(const ClusterState& state, std::vector<int>& colocations,
     });
 }
 
-}  // namespace
+int ClusterState::node_inside(const Resource& resource) const {
+    if (resource.container == none || resource.remote_node != none) return none;
+    for (int node = 0; node < node_count(); ++node)
+        if (const int connection = cluster.nodes[node].connection;
+            connection != none && (connection == resource.container ||
+                                   configuration.resources[connection].container == resource.container))
+            return node;
+    return none;
+}
 
 void relate_instances(ClusterState& state) {
     std::map<std::string_view, int> site_indices{{"", 0}};
-    state.sites.push_back(sites_by(state.cluster.nodes, "#uname"));
+    state.sites.push_back(sites_by(state, "#uname"));
     for (const Colocation& constraint : state.configuration.colocations) {
         const auto [sites, added] = site_indices.emplace(constraint.node_attribute, state.sites.size());
-        if (added) state.sites.push_back(sites_by(state.cluster.nodes, constraint.node_attribute));
+        if (added) state.sites.push_back(sites_by(state, constraint.node_attribute));
         InstanceColocation colocation{instance_named(state, constraint.dependant),
                                       instance_named(state, constraint.primary),
                                       constraint.score,
@@ -72,7 +106,13 @@ void relate_instances(ClusterState& state) {
     }
     for (const Instance& instance : state.instances)
         if (instance.is(Resource::Kind::group)) relate_members(state, instance);
+    for (int index = 0; index < std::ssize(state.instances); ++index) relate_to_container(state, index);
     for (Instance& instance : state.instances) {
+        // Of two colocations with one partner, the later is heard first, unless older managers have handed
+        // them down.
+        if (instance.is(Resource::Kind::primitive) || state.dialect.instances_inherit_all)
+            std::ranges::reverse(instance.with_primaries);
+        std::ranges::reverse(instance.with_dependants);
         sort_by_partner(state, instance.with_primaries, &InstanceColocation::primary);
         sort_by_partner(state, instance.with_dependants, &InstanceColocation::dependant);
     }

@@ -5,10 +5,6 @@ namespace {
 
 using Status = Operation::Status;
 
-bool is_probe(const Operation& entry) {
-    return entry.verb == Verb::monitor && entry.interval == 0;
-}
-
 class Replay {
 public:
     Replay(const ClusterState& state, const Resource& resource, const FailCount* count)
@@ -16,6 +12,7 @@ public:
 
     void apply(Operation entry) {
         if (entry.status == Status::cancelled) return;
+        note_definition(entry);
         if (entry.status == Status::pending) return apply_pending(entry);
         outcome.known = true;
         if (entry.code == result::degraded) entry.code = result::ok;
@@ -23,8 +20,9 @@ public:
         if (entry.status == Status::not_installed) entry.code = result::not_installed;
 
         if (went_well(entry)) return succeed(entry, entry.code);
+        outcome.failure_outdated |= entry.outdated;
         if (has_expired(entry)) return;
-        if (state_.dialect.masks_probe_errors && is_probe(entry) &&
+        if (state_.dialect.masks_probe_errors && entry.is_probe() &&
             (entry.code == result::not_installed || entry.code == result::bad_parameters)) {
             outcome.ban_here = Cause{Reason::failed_operation, entry.line};
             return succeed(entry, result::not_running);
@@ -37,35 +35,42 @@ public:
     Outcome outcome;
 
 private:
+    /// Only what has been done since the last start counts, and nothing does if a stop has followed that.
+    void note_definition(const Operation& entry) {
+        if (entry.verb == Verb::start || entry.verb == Verb::stop) {
+            stopped_since_start_ = entry.verb == Verb::stop && started_;
+            started_ |= entry.verb == Verb::start;
+            outcome.outdated = false;
+        }
+        outcome.outdated |= entry.outdated && !stopped_since_start_;
+    }
+
     void apply_pending(const Operation& entry) {
         if (entry.verb == Verb::start) outcome.active = outcome.start_pending = true;
         if (entry.verb == Verb::promote) outcome.active = outcome.promoted = true;
     }
 
     bool went_well(const Operation& entry) const {
-        if (entry.status != Status::done) return false;
-        if (entry.code == entry.expected) return true;
-        const bool plain_answer =
-            entry.code == result::ok || entry.code == result::not_running || entry.code == result::promoted;
-        if (is_probe(entry) && plain_answer) return true;
-        if (entry.code == result::not_running && !resource_.managed.value) return true;
-        if (entry.expected != none) return false;
-        // Old entries do not say what was expected.
-        if (entry.code == result::promoted) return entry.verb == Verb::monitor;
-        return entry.code == result::ok || (entry.code == result::not_running && entry.verb == Verb::stop);
+        return !entry.failed() || (entry.status == Status::done && entry.code == result::not_running &&
+                                   !resource_.managed.value);
     }
 
     bool has_expired(const Operation& entry) const {
         const Time timeout = resource_.failure_timeout;
         if (timeout == 0 || entry.when == 0 || state_.cluster.now < entry.when + timeout) return false;
         if (policy_for(entry) == OnFail::block) return false;
+        // It is not yet time to reconnect while the node is still to be fenced.
+        if (resource_.reconnect_interval > 0 && state_.options.fencing && entry.interval > 0 &&
+            !state_.cluster.nodes[resource_.remote_node].was_fenced)
+            return false;
         return !count_ || count_->count == 0 || count_->expired;
     }
 
     OnFail policy_for(const Operation& entry) const {
-        const FailurePolicy* chosen = nullptr;
-        for (const FailurePolicy& policy : resource_.failure_policies) {
-            if (policy.verb != entry.verb || (policy.interval != entry.interval && policy.interval != 0))
+        const OperationRule* chosen = nullptr;
+        for (const OperationRule& policy : resource_.operations) {
+            if (!policy.on_fail || policy.verb != entry.verb ||
+                (policy.interval != entry.interval && policy.interval != 0))
                 continue;
             if (!chosen || (chosen->interval != entry.interval && policy.interval == entry.interval))
                 chosen = &policy;
@@ -78,9 +83,12 @@ private:
                 return entry.verb == Verb::stop ? OnFail::block : OnFail::stop;
             const bool sound = entry.verb != Verb::stop ||
                                (chosen->on_fail != OnFail::standby && chosen->on_fail != OnFail::stop);
-            if (sound && (chosen->on_fail != OnFail::demote || can_demote)) return chosen->on_fail;
+            if (sound && (chosen->on_fail != OnFail::demote || can_demote)) return *chosen->on_fail;
         }
         if (resource_.container != none) return OnFail::restart_container;
+        // A connection that fails to start, or to be found, was never up, so its node ran nothing.
+        if (resource_.remote_node != none && entry.verb != Verb::start && !entry.is_probe())
+            return resource_.managed.value ? OnFail::reconnect : OnFail::stop;
         if (entry.verb == Verb::stop) return fencing ? OnFail::fence : OnFail::block;
         return OnFail::restart;
     }
@@ -88,7 +96,8 @@ private:
     /// A later success ends a failure, but not a decision to stop, fence or stand by.
     void clear_failure() {
         if (outcome.recovery == OnFail::stop || outcome.recovery == OnFail::fence ||
-            outcome.recovery == OnFail::standby)
+            outcome.recovery == OnFail::standby ||
+            (outcome.recovery == OnFail::reconnect && resource_.reconnect_interval > 0))
             return;
         outcome.recovery = OnFail::ignore;
         outcome.failed = outcome.promotion_barred = false;
@@ -131,7 +140,7 @@ private:
         }
         if (entry.verb == Verb::promote && policy != OnFail::demote) outcome.promotion_barred = true;
         if (entry.verb == Verb::demote) outcome.promoted = policy == OnFail::block;
-        if (is_probe(entry) && entry.code == result::not_installed) outcome.active = false;
+        if (entry.is_probe() && entry.code == result::not_installed) outcome.active = false;
 
         const bool soft = entry.code == result::unimplemented && entry.interval > 0;
         const bool hard =
@@ -140,7 +149,8 @@ private:
                                  state_.options.start_failure_is_fatal.value;
         if (hard || entry.status == Status::unsupported || entry.verb == Verb::stop) outcome.ban_here = cause;
         if (fatal_start) outcome.ban_here = Cause{Reason::fatal_start, entry.line};
-        if (policy == OnFail::stop || entry.code == result::not_configured ||
+        if (policy == OnFail::stop || (policy == OnFail::reconnect && resource_.reconnect_interval > 0) ||
+            entry.code == result::not_configured ||
             (entry.code == result::bad_parameters && dialect.bad_parameters_ban_everywhere))
             outcome.ban_everywhere = cause;
     }
@@ -148,6 +158,7 @@ private:
     const ClusterState& state_;
     const Resource& resource_;
     const FailCount* count_;
+    bool started_ = false, stopped_since_start_ = false;
     std::int64_t failed_monitor_ = none;  ///< Its interval.
 };
 

@@ -8,6 +8,8 @@ namespace sharedroot::policy {
 struct Outcome {
     bool known = false, active = false, promoted = false;
     bool failed = false, start_pending = false, promotion_barred = false;
+    bool failure_outdated = false;     ///< It failed under a definition that has since changed.
+    bool outdated = false;             ///< It was started, or found running, under an old definition.
     OnFail recovery = OnFail::ignore;  ///< Still owed.
     int failure_line = 0;
     std::optional<Cause> ban_here, ban_everywhere;

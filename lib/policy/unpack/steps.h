@@ -25,10 +25,17 @@ struct Ban {
 void assess_nodes(ClusterState& state);
 void expand_instances(ClusterState& state);
 FailCounts read_fail_counts(const ClusterState& state);
-std::vector<Ban> replay_history(ClusterState& state, const FailCounts& counts);
+std::vector<Ban> replay_history(ClusterState& state, FailCounts& counts);
+void apply_tickets(ClusterState& state, std::vector<Ban>& bans);
 void decide_fencing(ClusterState& state);
 void score_instances(ClusterState& state, const FailCounts& counts, const std::vector<Ban>& bans);
 void relate_instances(ClusterState& state);
+
+/// A remote or guest node's state follows from the history of its connection, once that has been replayed.
+void assess_remote_node(ClusterState& state, int node);
+
+/// Leaves an instance as it is, and warns of that.
+void block(ClusterState& state, int instance, int line, std::string_view why);
 
 /// Marks a node as one that must be fenced.
 void distrust(ClusterState& state, int node, std::string_view why);

@@ -11,21 +11,22 @@ int add_instance(ClusterState& state, int resource_index, int parent, int number
     const int index = static_cast<int>(state.instances.size());
     state.configuration.check_limit(resource.line, state.instances.size() + 1, limits::instances,
                                     "resource instances");
-    state.instances.push_back({.resource = &resource,
-                               .resource_index = resource_index,
-                               .number = number,
-                               .parent = parent,
-                               .managed = resource.managed.value && !state.options.maintenance.value,
-                               .known = std::vector<bool>(state.nodes.size()),
-                               .priority = resource.priority});
+    Instance& added = state.instances.emplace_back(Instance{.resource = &resource,
+                                                            .resource_index = resource_index,
+                                                            .number = number,
+                                                            .parent = parent,
+                                                            .priority = resource.priority});
+    added.managed = resource.managed.value && !state.options.maintenance.value;
+    added.known.resize(state.nodes.size());
     state.instances_of[resource_index].push_back(index);
     (parent == none ? state.tops : state.instances[parent].children).push_back(index);
     if (resource.kind == Kind::primitive)
         for (int holder = index; holder != none; holder = state.instances[holder].parent)
             state.instances[holder].primitives.push_back(index);
-    if (resource.kind == Kind::group)
+    if (resource.kind == Kind::clone)
+        for (int i = 0; i < resource.clone_max; ++i) add_replica(state, index, i);
+    else
         for (const int member : resource.children) add_instance(state, member, index, number);
-    for (int i = 0; i < resource.clone_max; ++i) add_replica(state, index, i);
     return index;
 }
 
@@ -34,6 +35,29 @@ int add_instance(ClusterState& state, int resource_index, int parent, int number
 int ClusterState::top_of(int instance) const {
     while (instances[instance].parent != none) instance = instances[instance].parent;
     return instance;
+}
+
+const Bundle* ClusterState::bundle_of(int instance) const {
+    const int bundle = instances[instance].resource->bundle;
+    return bundle == none ? nullptr : &configuration.bundles[bundle];
+}
+
+int ClusterState::role_holder(int instance) const {
+    const Bundle* bundle = bundle_of(instance);
+    if (!bundle || bundle->clone == none) return instance;
+    const int clone = sole(bundle->clone), resource = instances[instance].resource_index;
+    if (resource == bundle->resource) return clone;
+    const auto replica = std::ranges::find(bundle->replicas, resource, &Bundle::Replica::container);
+    return replica == bundle->replicas.end() ? instance
+                                             : instances[clone].children[replica - bundle->replicas.begin()];
+}
+
+bool ClusterState::follows_unmanaged(int member) const {
+    const int group = instances[member].parent;
+    if (group == none || !instances[group].is(Kind::group)) return false;
+    const auto& members = instances[group].children;
+    return *std::ranges::find_if(
+               members, [&](int other) { return other == member || !instances[other].managed; }) != member;
 }
 
 int ClusterState::clone_of(int instance) const {
@@ -85,8 +109,9 @@ ClusterState unpack(const Cluster& cluster, Mode mode) {
     ClusterState state{cluster, configuration, configuration.dialect, configuration.options, mode};
     assess_nodes(state);
     expand_instances(state);
-    const FailCounts counts = read_fail_counts(state);
-    const std::vector<Ban> bans = replay_history(state, counts);
+    FailCounts counts = read_fail_counts(state);
+    std::vector<Ban> bans = replay_history(state, counts);
+    apply_tickets(state, bans);
     decide_fencing(state);
     relate_instances(state);
     score_instances(state, counts, bans);

@@ -74,6 +74,7 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--same", type=float, default=98, help="the least percentage that must agree")
+    parser.add_argument("--differ", type=int, nargs="*", metavar="SEED", help="instead: just these may differ")
     parser.add_argument("--shrink", type=Path, metavar="FOLDER", help="save each difference there, made small")
     options = parser.parse_args()
     simulator = Simulator(options.crm_simulate)
@@ -97,7 +98,11 @@ def main() -> int:
     same, compared = results.count(True), len(results) - results.count(None)
     print(f"{same} of {compared} agree ({100 * same / max(1, compared):.1f}%); "
           f"crm_simulate rejects {len(results) - compared}")
-    return int(compared < 0.9 * len(results) or 100 * same < options.same * compared)
+    if compared < 0.9 * len(results):
+        return 1
+    if options.differ is not None:
+        return int(any(result is False and seed not in options.differ for seed, result in enumerate(results, options.first)))
+    return int(100 * same < options.same * compared)
 
 
 if __name__ == "__main__":
