@@ -78,7 +78,7 @@ class Bench:
             large, small = self.cib(shape, LARGE), self.cib(shape, SMALL)
             ours, theirs = measure(self.program, "plan", large), measure("crm_simulate", "-x", large, "-R")
             row(f"`plan`, {shape}, 32 x 1,000", ours, f"crm_simulate: {theirs}",
-                at_least(theirs.seconds / ours.seconds, 20, "less CPU") + "; " + at_least(theirs.mebibytes / ours.mebibytes, 8, "less memory"))
+                at_least(theirs.seconds / ours.seconds, 50, "less CPU") + "; " + at_least(theirs.mebibytes / ours.mebibytes, 8, "less memory"))
             tree = measure("xmllint", "--noout", large)
             row("the same", ours, f"xmllint --noout: {tree}", at_least(tree.seconds / ours.seconds, 1, "faster"))
             tenth = measure(self.program, "plan", self.cib(shape, TENTH))
@@ -103,11 +103,11 @@ class Bench:
         everywhere = " ".join(f"--standby node{i:02}" for i in range(1, size[0]))
         for line in ("plan", "plan --format json", "plan --format dot", "plan --format commands", "explain RESOURCE",
                      "explain RESOURCE (stopped)", "rehearse --only nodes", "rehearse", "rehearse --only nodes --depth 2",
-                     "failures RESOURCE", "tune RESOURCE --prefer node01", "failcount -r RESOURCE -U node01 -G",
+                     "diff FILE", "failures RESOURCE", "tune RESOURCE --prefer node01", "failcount -r RESOURCE -U node01 -G",
                      "failcount -r RESOURCE -U node01 -v 1"):
             cells = []
             for files, resource in inputs:
-                command, *rest = line.replace("RESOURCE", resource).replace("(stopped)", everywhere).split()
+                command, *rest = line.replace("RESOURCE", resource).replace("(stopped)", everywhere).replace("FILE", str(files[0])).split()
                 refused = "--status" in files and command in ("tune", "failcount")
                 cells.append("-" if refused else str(measure(self.program, command, *files, *rest)))
             row(f"`{line}`", *cells)

@@ -37,9 +37,10 @@ void GreedyPlacer::assign_bundle(int bundle) {
     if (parts.clone != none) assign(state_.sole(parts.clone));
 }
 
-/// Healthy replicas on good nodes first, so that they are the ones to survive a shortage.
-std::vector<int> GreedyPlacer::replicas_in_order(int holder) {
+/// What the colocations of a clone or bundle alone say of each node.
+Scores GreedyPlacer::appeal_of_nodes(int holder) {
     Scores appeal(nodes_.size(), none);
+    if (instances_[holder].active.size() < 2) return appeal;
     for (const int index : placings_[holder].with_primaries)
         merge(appeal, state_.colocations[index].primary, state_.colocations[index],
               {.target = holder, .undo_if_stranding = false});
@@ -47,6 +48,12 @@ std::vector<int> GreedyPlacer::replicas_in_order(int holder) {
         if (has_influence(state_.colocations[index], holder))
             merge(appeal, state_.colocations[index].dependant, state_.colocations[index],
                   {.target = holder, .never_ban = true});
+    return appeal;
+}
+
+/// Healthy replicas on good nodes first, so that they are the ones to survive a shortage.
+std::vector<int> GreedyPlacer::replicas_in_order(int holder) {
+    const Scores appeal = appeal_of_nodes(holder);
     std::vector<int> order = instances_[holder].children, crowding(nodes_.size());
     // Where replicas do not claim their nodes first, those with fewer neighbours choose first.
     for (const int replica : order)

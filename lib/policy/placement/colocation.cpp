@@ -26,13 +26,11 @@ bool GreedyPlacer::has_role(int instance, Role role) const {
 }
 
 /// What runs in a bundle counts as being on its container's host.
-int GreedyPlacer::site_of(int instance, int node, const InstanceColocation& colocation) const {
-    if (state_.bundle_of(instance))
-        if (const int container = state_.container_of(node);
-            container != none && choices_[container].node != none &&
-            state_.bundle_of(container) == state_.bundle_of(instance))
-            node = choices_[container].node;
-    return state_.sites[colocation.sites][node];
+int GreedyPlacer::host_of(int instance, int node) const {
+    const int container = state_.container_of(node);
+    const bool inside = container != none && state_.bundle_of(instance) &&
+                        state_.bundle_of(container) == state_.bundle_of(instance);
+    return inside && choices_[container].node != none ? choices_[container].node : node;
 }
 
 /// A group follows with its first member, and is followed at its last.

@@ -63,7 +63,7 @@ void GreedyPlacer::merge_chain(Scores& target, int source, const InstanceColocat
     state_.configuration.check_limit(colocation.line, merge_steps_, limits::colocation_steps,
                                      "steps in weighing a web of colocations");
     Scores::Mark before = target.mark();
-    const std::vector<bool> rescued_before = how.never_ban ? rescued_ : std::vector<bool>();
+    const std::vector<char> rescued_before = how.never_ban ? rescued_ : std::vector<char>();
     if (!add_matching(target, source, colocation, factor, how)) {
         if (how.undo_if_stranding) target.roll_back(std::move(before));
         if (how.never_ban) rescued_ = rescued_before;
@@ -85,7 +85,7 @@ void GreedyPlacer::merge_chain(Scores& target, int source, const InstanceColocat
 }
 
 /// For each value of the colocation's attribute, the source's best score on a node that has it.
-std::vector<Score> GreedyPlacer::best_by_site(int source, const InstanceColocation& colocation) const {
+const std::vector<Score>& GreedyPlacer::best_by_site(int source, const InstanceColocation& colocation) {
     const Instance& instance = instances_[source];
     const Scores& scores =
         instance.stop_ordered && !decided(source) ? instance.scores_if_enabled : choices_[source].scores;
@@ -94,12 +94,14 @@ std::vector<Score> GreedyPlacer::best_by_site(int source, const InstanceColocati
                                   colocation.dependant == source && instance.parent != none &&
                                   instances_[instance.parent].resource->colocated &&
                                   instances_[instance.parent].children.front() != source;
-    std::vector<Score> best(nodes_.size(), -infinity);
+    std::vector<Score>& best = best_by_site_;
+    best.assign(nodes_.size(), -infinity);
     for (int node = 0; node < scores.size(); ++node) {
         if (!nodes_[node].usable()) continue;
         Score& site = best[site_of(source, node, colocation)];
-        site = std::max(
-            site, add_scores(scores[node], speaks_for_group ? instances_[instance.parent].scores[node] : 0));
+        site = std::max(site, speaks_for_group
+                                  ? add_scores(scores[node], instances_[instance.parent].scores[node])
+                                  : scores[node]);
     }
     return best;
 }
@@ -108,7 +110,7 @@ std::vector<Score> GreedyPlacer::best_by_site(int source, const InstanceColocati
 /// Returns whether some other node is left.
 bool GreedyPlacer::add_matching(Scores& target, int source, const InstanceColocation& colocation,
                                 double factor, Merge how) {
-    const std::vector<Score> best = best_by_site(source, colocation);
+    const std::vector<Score>& best = best_by_site(source, colocation);
     const Cause cause =
         cause_of(how.from_primaries ? Reason::primary : Reason::dependant, colocation, source);
     // That a rival cannot run on a node is no reason to go there, unless the rival has only one.

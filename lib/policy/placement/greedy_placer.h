@@ -62,7 +62,10 @@ private:
     void follow_role(int instance, const InstanceColocation& colocation);
     void follow_partner(int instance, const InstanceColocation& colocation);
     bool has_role(int instance, Role role) const;
-    int site_of(int instance, int node, const InstanceColocation& colocation) const;
+    int host_of(int instance, int node) const;
+    int site_of(int instance, int node, const InstanceColocation& colocation) const {
+        return state_.sites[colocation.sites][has_bundles_ ? host_of(instance, node) : node];
+    }
     Cause cause_of(Reason reason, const InstanceColocation& colocation, int other) const;
 
     // dependants.cpp
@@ -71,7 +74,7 @@ private:
     void merge(Scores& target, int source, const InstanceColocation& colocation, Merge how);
     void merge_chain(Scores& target, int source, const InstanceColocation& colocation, double factor,
                      Merge how);
-    std::vector<Score> best_by_site(int source, const InstanceColocation& colocation) const;
+    const std::vector<Score>& best_by_site(int source, const InstanceColocation& colocation);
     bool add_matching(Scores& target, int source, const InstanceColocation& colocation, double factor,
                       Merge how);
 
@@ -82,6 +85,7 @@ private:
     int assign_replica(int replica, int preferred, const std::vector<int>& counts);
     bool keep_at_home(int replica, std::vector<int> counts, int places_left);
     void inherit_colocations(int replica, int usable);
+    Scores appeal_of_nodes(int holder);
     std::vector<int> replicas_in_order(int holder);
 
     void ban_below(int instance, int node, const Cause& cause);
@@ -99,12 +103,14 @@ private:
     const std::vector<Instance>& instances_;
     const Dialect& dialect_;
     const Corrections& corrections_;
+    const bool has_bundles_ = !state_.configuration.bundles.empty();
     Assignment choices_;
     std::vector<Placing> placings_;
-    std::vector<NodeState> nodes_;  ///< A remote node's state changes when its connection is placed.
-    std::vector<int> load_;         ///< Primitives assigned so far, by node.
-    std::vector<Amounts> room_;     ///< Capacity left, by node.
-    std::vector<bool> rescued_;     ///< By node: the merge in progress would have banned it.
+    std::vector<NodeState> nodes_;     ///< A remote node's state changes when its connection is placed.
+    std::vector<int> load_;            ///< Primitives assigned so far, by node.
+    std::vector<Amounts> room_;        ///< Capacity left, by node.
+    std::vector<Score> best_by_site_;  ///< Kept so that a merge need not allocate it.
+    std::vector<char> rescued_;        ///< By node: the merge in progress would have banned it.
     int merge_round_ = 0;
     std::size_t depth_ = 0, merge_steps_ = 0;
 };

@@ -48,7 +48,10 @@ private:
     void begin_resource(const xml::Tag& tag, const std::string& file);
     void mark_outdated(Reading& reading, NodeHistory& history, int node) const;
 
-    int state_ = none, resource_ = none, agent_ = none;
+    struct {
+        std::string agent_class, provider, type;
+    } agent_;  ///< Of the <lrm_resource> that is open.
+    int state_ = none, resource_ = none;
     std::unordered_map<std::string, int> name_ids_;
     std::vector<Name> names_;
     std::map<int, NodeHistory> histories_;

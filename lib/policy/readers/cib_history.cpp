@@ -7,9 +7,10 @@ namespace {
 
 using Status = Operation::Status;
 
-bool is_named(std::string_view name, std::string_view dashed_name) {
-    return std::ranges::equal(name, dashed_name,
-                              [](char a, char b) { return a == b || (a == '_' && b == '-'); });
+/// Called for every attribute of every entry, so the common mismatch of lengths is tested in line.
+[[gnu::always_inline]] inline bool is_named(std::string_view name, std::string_view dashed_name) {
+    return name.size() == dashed_name.size() && name.front() == dashed_name.front() &&
+           (name == dashed_name || dashed(name) == dashed_name);
 }
 
 Status status_numbered(std::int64_t number) {
@@ -121,16 +122,20 @@ void HistoryReader::begin_resource(const xml::Tag& tag, const std::string& file)
     const auto id = tag.find("id");
     if (!id) fail("{}:{}: <lrm_resource> has no id", file, tag.line);
     resource_ = intern(*id);
-    const auto type = tag.find("type");
-    const std::string agent =
-        agent_name(tag.find("class").value_or(""), tag.find("provider").value_or(""), type.value_or(""));
-    agent_ = type ? intern(agent) : none;
-    names_[resource_].connection |= agent == connection_agent;
-    if (const auto container = tag.find("container")) {
-        const int name = intern(*container);
-        names_[resource_].container = name;
+    agent_ = {};
+    std::string_view lock;
+    for (const xml::Attribute& field : tag.attributes) {
+        if (field.name == "class") agent_.agent_class = field.value;
+        if (field.name == "provider") agent_.provider = field.value;
+        if (field.name == "type") agent_.type = field.value;
+        if (field.name == "shutdown-lock") lock = field.value;
+        if (field.name != "container") continue;
+        const int container = intern(field.value);
+        names_[resource_].container = container;
     }
-    if (const Time since = parse_integer<std::uint32_t>(tag.find("shutdown-lock").value_or("")).value_or(0))
+    names_[resource_].connection |=
+        agent_.type == std::string_view("remote") && agent_.provider == "pacemaker";
+    if (const Time since = parse_integer<std::uint32_t>(lock).value_or(0))
         histories_[state_].locks.push_back({resource_, since, tag.line});
 }
 
@@ -155,7 +160,8 @@ void HistoryReader::read(const xml::Tag& tag, const std::string& file) {
         };
         history.definitions.push_back(
             {history.operations.size(),
-             agent_,
+             agent_.type.empty() ? none
+                                 : intern(agent_name(agent_.agent_class, agent_.provider, agent_.type)),
              {text("op-digest"), text("op-restart-digest"), text("op-force-restart"),
               text("op-secure-digest"), text("op-secure-params")}});
     }

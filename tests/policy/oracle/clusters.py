@@ -3,12 +3,13 @@
 import random
 import xml.etree.ElementTree as ET
 from collections.abc import Callable
+from typing import Any
 
 from simulator import Simulator
 
 NOW = 1_790_000_000
 INFINITY = "INFINITY"
-Pairs = dict[str, object]
+Pairs = dict[str, Any]
 
 
 class Generator:
@@ -197,7 +198,8 @@ class Generator:
         resources = self.section("resources")
         if fencing:
             self.add(resources, "primitive", {"id": "fencer", "class": "stonith", "type": "fence_ipmilan"})
-        kinds: list[Callable[[ET.Element], ET.Element]] = [self.primitive] * 4 + [self.group] * 2 + [self.clone] * 3
+        kinds: list[Callable[[ET.Element], ET.Element]] = [self.primitive, self.primitive, self.primitive, self.primitive]
+        kinds += [self.group] * 2 + [self.clone] * 3
         kinds += [self.remote] * 3 * self.chance(0.2) + [self.bundle] * 3 * self.chance(0.15)
         for _ in range(self.random.randint(2, 6)):
             top = self.random.choice(kinds)(resources)
