@@ -88,7 +88,7 @@ def generated(_: Path, /) -> None:
     if not shutil.which("crm_simulate"):
         sys.exit(SKIPPED)
     sys.exit(subprocess.call([sys.executable, "-B", HERE / "oracle/compare.py", program, "--count", "200",
-                              "--differ", "52", "120", "168", "197"]))
+                              "--differ", "21", "120"]))
 
 
 def oracle(scratch: Path, /) -> None:

@@ -70,6 +70,11 @@ TEST(RemoteNodes, AConnectionIsMadeAgainWithoutTouchingTheNode) {
                 UnorderedElementsAre("fence A", "start far on B"));
 }
 
+TEST(RemoteNodes, AConnectionThatFailedOnALostNodeIsOnlyMadeAgain) {
+    EXPECT_THAT(supposing(with_remote(), {{"fail", "far@A"}, {"lose", "A"}}).steps(),
+                UnorderedElementsAre("fence A", "start far on B"));
+}
+
 TEST(RemoteNodes, ALostOneIsFencedBeforeItsResourcesStartElsewhere) {
     const Planned now = supposing(with_remote(), {{"lose", "far"}});
     EXPECT_THAT(now.steps(), ElementsAre("fence far", "stop far on A", "start far on A", "start app on B"));
@@ -115,6 +120,14 @@ TEST(Bundles, ContainersThenConnectionsThenThePrimitive) {
         Planned(cib.read()).steps(),
         ElementsAre("start b-podman-0 on A", "start b-podman-1 on B", "start b-0 on A", "start b-1 on B",
                     "start db on b-0", "start db on b-1", "promote db on b-1", "start ip on B"));
+}
+
+TEST(Bundles, AHardErrorDoesNotBanThePrimitiveFromItsContainer) {
+    Cib cib = with_bundle();
+    cib.remotes = {"b-0"};
+    for (const char* part : {"b-podman-0", "b-0"}) cib.ran(part, "A");
+    cib.ran("db", "b-0", {{"start", 0}, {"monitor", 5}});
+    EXPECT_EQ(Planned(cib.read()).where("db"), "b-0 b-1*");
 }
 
 TEST(Bundles, NothingElseRunsInsideAndAReplicaWithoutAHostStaysDown) {

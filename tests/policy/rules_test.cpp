@@ -64,6 +64,26 @@ TEST(Rules, NothingStartsBesideABlockedPrimary) {
     EXPECT_THAT(Planned(cib.read()).steps(), IsEmpty());
 }
 
+TEST(Rules, WhatRunsBesideABlockedPrimaryStays) {
+    Cib cib{.resources = primitive("a") + primitive("b")};
+    cib.ran("a", "A", {{"start", 0}, {"stop", 1}});
+    cib.ran("b", "A");
+    cib.colocate("b", "a", infinity);
+    for (const bool native : {false, true})
+        EXPECT_THAT(Planned(cib.read(), {.native = native}).steps(), IsEmpty());
+}
+
+TEST(Rules, AnOrderOfSetsDoesNotHeedCloneMin) {
+    Cib plain{.resources = holder("clone", "pair", primitive("a"), {{"clone-min", "2"}}) + primitive("b")};
+    plain.locate("pair", "B", -infinity);
+    Cib sets = plain;
+    plain.order("pair", "b");
+    sets.constraints +=
+        "<rsc_order><resource_set><resource_ref id='pair'/><resource_ref id='b'/></resource_set></rsc_order>";
+    EXPECT_EQ(Planned(plain.read()).where("b"), "");
+    EXPECT_EQ(Planned(sets.read()).where("b"), "B");
+}
+
 TEST(Rules, AFailedStopIsFencedEvenIfTheResourceIsUnmanaged) {
     Cib cib{.options = {{"have-watchdog", "true"}},
             .resources = primitive("r", {{"is-managed", "false"}}) + primitive("other")};

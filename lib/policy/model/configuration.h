@@ -182,6 +182,7 @@ struct Order {
     Kind kind = Kind::mandatory;
     bool symmetrical = true;
     int least_instances = 0;  ///< Of a clone that comes first; 0 leaves it to the clone.
+    bool from_sets = false;   ///< Pacemaker then heeds neither that nor the clone's own minimum.
 };
 
 /// The subject, or its promoted role, needs a ticket that one site of a geo cluster holds at a time.

@@ -80,7 +80,7 @@ private:
         const Resource &first = configuration_.resources[order.first.front().resource],
                        &then = configuration_.resources[order.then.resource];
         if (first.kind == Resource::Kind::clone && then.kind == Resource::Kind::clone && !then.interleave &&
-            first.clone_min == 0)
+            (first.clone_min == 0 || order.from_sets))
             add("not-interleaved",
                 with_line(formatted("{0} is not interleaved, so one instance of {1} starting restarts {0} on "
                                     "every node; set interleave=true on it",

@@ -289,6 +289,7 @@ private:
         };
 
         std::vector<Set> sets = sets_of(element);
+        order.from_sets = !sets.empty();
         if (sets.empty()) sets = order_sides(element);
         if (std::ranges::any_of(sets, [](const Set& set) {
                 return set.action.text.find("notify") != std::string_view::npos;

@@ -63,22 +63,25 @@ void require_markup(std::string_view start, const std::string& name) {
 Document parse(const xml::Source& bytes, const std::string& name) {
     Document document(name);
     bool first = true, wide = false, after_return = false;
+    // libxml2 counts only line feeds as lines, so each kind of line end is made one. UTF-16 is left alone.
+    const auto with_line_feeds = [&](std::span<char> block) {
+        if (wide || (!after_return && !std::memchr(block.data(), '\r', block.size()))) return block.size();
+        std::size_t kept = 0;
+        for (const char byte : block)
+            if (!std::exchange(after_return, byte == '\r') || byte != '\n')
+                block[kept++] = byte == '\r' ? '\n' : byte;
+        return kept;
+    };
     xml::stream(
-        [&](char* buffer, std::size_t capacity) {
-            const std::span block(buffer, bytes(buffer, capacity));
-            if (std::exchange(first, false)) {
-                require_markup({block.data(), block.size()}, name);
-                wide = std::ranges::count(block, '\0') > 0;
+        [&](char* buffer, std::size_t capacity) -> std::size_t {
+            while (const std::size_t count = bytes(buffer, capacity)) {
+                if (std::exchange(first, false)) {
+                    require_markup({buffer, count}, name);
+                    wide = std::memchr(buffer, '\0', count) != nullptr;
+                }
+                if (const std::size_t kept = with_line_feeds({buffer, count})) return kept;
             }
-            if (wide || (!after_return && !std::memchr(block.data(), '\r', block.size())))
-                return block.size();
-            // libxml2 counts only line feeds as lines, so every kind of line end becomes one, and a blank.
-            for (char& byte : block) {
-                const bool is_return = byte == '\r';
-                if (std::exchange(after_return, is_return) && byte == '\n') byte = ' ';
-                if (is_return) byte = '\n';
-            }
-            return block.size();
+            return 0;
         },
         name, document);
     return document;

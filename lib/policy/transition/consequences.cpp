@@ -185,9 +185,12 @@ void Agenda::apply(const InstanceColocation& colocation) {
     const Verb needed = by_role ? promote : start;
     if (every_step_safe_) return keep_together(colocation, needed);
 
-    // The managers look only at a whole primary of which no part can run.
+    // The managers look only at a whole primary of which no part can run, and not at one that they leave
+    // alone.
     const Instance& primary = instances_[colocation.primary];
-    const auto can_run = [&](int member) { return task(member, needed).possible; };
+    const auto can_run = [&](int member) {
+        return task(member, needed).possible || instances_[member].blocked;
+    };
     if (primary.is(Kind::group) && state_.dialect.groups_hide_dependants) return;
     if (primary.parent != none || primary.primitives.empty() ||
         std::ranges::any_of(primary.primitives, can_run))

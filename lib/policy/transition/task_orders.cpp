@@ -162,7 +162,7 @@ private:
 
 int least_instances(const ClusterState& state, const InstanceOrder& order) {
     const Instance& first = state.instances[order.first.front()];
-    if (order.first.size() > 1 || !first.is(Kind::clone)) return 0;
+    if (order.order->from_sets || order.first.size() > 1 || !first.is(Kind::clone)) return 0;
     return first.resource->clone_min > 0 ? first.resource->clone_min : order.order->least_instances;
 }
 

@@ -141,7 +141,9 @@ private:
             for (const int container : state_.instances_of[instance.resource->container])
                 for (const int member : instances_[container].primitives)
                     instances_[member].needs_restart = true;
-        if (outcome.recovery == OnFail::reconnect) lose_connection(instance);
+        // A connection that failed on a node now lost is only made again from another.
+        const bool moot = outcome.recovery == OnFail::reconnect && host.unclean;
+        if (outcome.recovery == OnFail::reconnect && !moot) lose_connection(instance);
         if (outcome.migration && (outcome.active || !anonymous))
             migrations_.push_back({index, node, *outcome.migration, outcome.failed});
         if (!outcome.active) return;
@@ -154,7 +156,7 @@ private:
         instance.start_pending |= outcome.start_pending;
         instance.promotion_barred |= outcome.promotion_barred;
 
-        if (outcome.failed) recover(index, node, outcome);
+        if (outcome.failed && !moot) recover(index, node, outcome);
     }
 
     void lose_connection(Instance& connection) {

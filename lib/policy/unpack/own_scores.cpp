@@ -28,9 +28,7 @@ public:
         confine_to_node_kinds();
         if (state_.options.shutdown_locks.value) apply_shutdown_locks();
         for (int instance = 0; instance < std::ssize(instances_); ++instance) apply_options(instance);
-        for (const Ban& ban : bans)
-            for (int node = 0; node < state_.node_count(); ++node)
-                if (ban.node == none || ban.node == node) add_below(ban.instance, node, -infinity, ban.cause);
+        for (const Ban& ban : bans) apply(ban);
         for (int node = 0; node < state_.node_count(); ++node)
             for (const auto& [key, count] : counts[node])
                 if (!count.expired && count.count > 0) apply_failures({key.first, key.second}, node, count);
@@ -43,6 +41,17 @@ private:
         std::vector<bool> named;  ///< By node.
         int line = 0;
     };
+
+    void apply(const Ban& ban) {
+        // Only its fail count keeps a bundle's primitive out of its container.
+        if (is_bundled_primitive(instances_[ban.instance])) return;
+        for (int node = 0; node < state_.node_count(); ++node)
+            if (ban.node == none || ban.node == node) add_below(ban.instance, node, -infinity, ban.cause);
+    }
+
+    static bool is_bundled_primitive(const Instance& instance) {
+        return instance.resource->bundle != none && (instance.number != none || instance.is(Kind::clone));
+    }
 
     void start_from_nodes() {
         const int first_usable =
@@ -230,8 +239,7 @@ private:
         // The connections that the cluster makes itself, and a bundle's primitive, go where their containers
         // go.
         const bool follows_container =
-            (resource.implicit && resource.remote_node != none) ||
-            (resource.bundle != none && (instance.number != none || instance.is(Kind::clone)));
+            (resource.implicit && resource.remote_node != none) || is_bundled_primitive(instance);
         for (int node = 0; !follows_container && node < std::ssize(listed_[index]); ++node)
             if (!listed_[index][node] && !(instance.is(Kind::group) && instance.number != none))
                 instance.scores.ban(node, {Reason::not_listed});

@@ -69,7 +69,7 @@ class Generator:
         self.set(element, "meta_attributes", self.maybe(
             (0.15, "resource-stickiness", (0, 1, 50, 1000, INFINITY)), (0.3, "migration-threshold", (1, 1, 3)),
             (0.04, "critical", ("false",)), (0.04, "requires", ("nothing", "quorum")),
-            (0.04, "failure-timeout", (30, 600)), (0.05, "multiple-active", ("stop_only", "block")),
+            (0.04, "failure-timeout", (30, 600)), (0.05, "multiple-active", ("stop_only", "block", "stop_unexpected")),
             (0.15 * (parent.tag in ("resources", "group") and not promotable), "allow-migrate", ("true",))))
         if self.weighs:
             self.set(element, "utilization", {"cpu": self.random.randint(0, 3)})
@@ -158,7 +158,7 @@ class Generator:
         if score is None or (score == INFINITY and self.chance(0.8)):
             self.add(constraints, "rsc_order", {
                 "first": first, "then": then, "first-action": "promote" if role else "start", "then-action": "start",
-                **self.maybe((0.15, "kind", ("Optional",)), (0.1, "symmetrical", ("false",)))})
+                **self.maybe((0.15, "kind", ("Optional", "Optional", "Serialize")), (0.1, "symmetrical", ("false",)))})
 
     def resource_set(self) -> None:
         chosen = sorted(self.random.sample(self.tops, 3), key=self.tops.index)
@@ -197,7 +197,8 @@ class Generator:
                                                             "crmd": "online", "join": "member", "expected": "member"})
         resources = self.section("resources")
         if fencing:
-            self.add(resources, "primitive", {"id": "fencer", "class": "stonith", "type": "fence_ipmilan"})
+            device = self.add(resources, "primitive", {"id": "fencer", "class": "stonith", "type": "fence_scsi"})
+            self.set(device, "meta_attributes", self.maybe((0.08, "provides", ("unfencing",))))
         kinds: list[Callable[[ET.Element], ET.Element]] = [self.primitive, self.primitive, self.primitive, self.primitive]
         kinds += [self.group] * 2 + [self.clone] * 3
         kinds += [self.remote] * 3 * self.chance(0.2) + [self.bundle] * 3 * self.chance(0.15)
@@ -273,6 +274,57 @@ class Generator:
         for state in self.cib.iter("ticket_state"):
             state.set(*self.random.choice((("granted", "false"), ("standby", "true"))))
 
+    def histories(self, running: bool) -> list[tuple[str, ET.Element]]:
+        return [(state.attrib["uname"], history) for state in self.cib.findall("status/node_state")
+                for history in state.iter("lrm_resource")
+                if (history.find("*[@operation='start']") is not None) == running and len(history) > 0]
+
+    def record(self, history: ET.Element, verb: str, code: int, more: Pairs | None = None) -> None:
+        """Adds the latest entry, with the digest of the first."""
+        key = f"1:9:{7 if verb == 'monitor' else 0}:00000000-0000-4000-8000-000000000001"
+        self.add(history, "lrm_rsc_op", {
+            **history[0].attrib, "id": f"x{self.serial}", "operation": verb, "interval": 0, "rc-code": code,
+            "operation_key": f"{history.attrib['id']}_{verb}_0", "call-id": 1000 + self.serial, "transition-key": key,
+            "transition-magic": f"0:{code};{key}", "last-rc-change": NOW - 50, **(more or {})})
+
+    def probe(self) -> None:
+        """A probe finds it running where it should not be, or fails."""
+        if idle := self.histories(running=False):
+            self.record(self.random.choice(idle)[1], "monitor", self.random.choice((0, 0, 0, 1, 5, 6)))
+
+    def migrate(self) -> None:
+        """A live migration has got so far, or has failed there."""
+        movable = {primitive.attrib["id"] for primitive in self.cib.findall(".//resources/primitive")
+                   if primitive.find(".//nvpair[@name='allow-migrate']") is not None}
+        pairs = [(source, left, target, reached) for source, left in self.histories(running=True)
+                 for target, reached in self.histories(running=False)
+                 if left.attrib["id"] == reached.attrib["id"] and left.attrib["id"] in movable]
+        if pairs:
+            source, left, target, reached = self.random.choice(pairs)
+            ends = {"migrate_source": source, "migrate_target": target}
+            for history, verb, code in self.random.choice((
+                    [(left, "migrate_to", 0)], [(left, "migrate_to", 1)], [(left, "migrate_to", 0), (reached, "migrate_from", 0)],
+                    [(left, "migrate_to", 0), (reached, "migrate_from", 1)])):
+                self.record(history, verb, code, ends)
+
+    def remove_resource(self) -> None:
+        name = self.tops.pop()
+        if name in self.remotes or len(self.tops) < 2 or f'"{name}"' in ET.tostring(self.section("constraints"), "unicode"):
+            self.tops.append(name)
+        else:
+            self.section("resources").remove(self.cib.findall(f".//resources/*[@id='{name}']")[0])
+            self.members = [member for member in self.members if self.cib.find(f".//primitive[@id='{member}']") is not None]
+
+    def resize_clone(self) -> None:
+        for clone in self.cib.findall(".//clone")[:1]:
+            self.set(clone, "meta_attributes", {"clone-max": self.random.randint(0, 3)})
+
+    def change_option(self) -> None:
+        name, value = self.random.choice((("maintenance-mode", "true"), ("stop-all-resources", "true"),
+                                          ("symmetric-cluster", "false"), ("node-health-strategy", "migrate-on-red")))
+        self.set(self.section("crm_config"), "cluster_property_set", {name: value})
+        self.set_transient(self.random.choice(self.hosts), {"#health-disk": "red"})
+
     def build(self) -> ET.Element:
         self.configure()
         for _ in range(self.random.choice((0, 3, 3, 3, 3, 3, 3, 3))):
@@ -283,7 +335,8 @@ class Generator:
         for entry in self.cib.iter("lrm_rsc_op"):
             entry.set("last-rc-change", str(NOW - 800))
         events = [self.lose_node, self.change_node, self.fail] * 3 + [self.change_resource] * 2
-        events += [self.location, self.relation, self.change_parameter]
+        events += [self.location, self.relation, self.change_parameter, self.probe, self.migrate, self.migrate,
+                   self.remove_resource, self.resize_clone, self.change_option]
         events += [self.change_promotion_score] * bool(self.promotable) + [self.revoke_ticket] * 8 * bool(self.tickets)
         for _ in range(self.random.choice((1, 1, 2))):
             self.random.choice(events)()
