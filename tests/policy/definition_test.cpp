@@ -77,5 +77,19 @@ TEST(Definitions, AnotherDiskToUnfenceRestartsAllThatNeedsIt) {
     }
 }
 
+TEST(Definitions, NothingMigratesFromANodeThatIsToBeUnfenced) {
+    Cib cib{.options = {},
+            .resources = "<primitive id='scsi' class='stonith' type='fence_scsi'>" +
+                         pairs("meta_attributes", {{"provides", "unfencing"}}) + "</primitive>" +
+                         primitive("vm", {{"allow-migrate", "true"}})};
+    cib.ran("vm", "A");
+    cib.locate("vm", "B", 10);
+    cib.locate("scsi", "A", 10);
+    EXPECT_THAT(Planned(cib.read()).steps(),
+                testing::IsSupersetOf({"unfence A", "stop vm on A", "start vm on B"}));
+    cib.attributes["A"]["#node-unfenced"] = "1";
+    EXPECT_THAT(Planned(cib.read()).steps(), testing::Contains(HasSubstr("migrate vm")));
+}
+
 }  // namespace
 }  // namespace sharedroot::policy

@@ -104,6 +104,14 @@ TEST(GuestNodes, AFailedContainerIsStoppedInPlaceOfAFence) {
                             "start app on far"));
 }
 
+TEST(GuestNodes, TheyShareTheMaintenanceOfTheirHost) {
+    Cib cib = with_guest();
+    cib.locate("app", "far", -infinity);
+    EXPECT_THAT(Planned(cib.read()).steps(), ElementsAre("stop app on far", "start app on B"));
+    cib.attributes["A"]["maintenance"] = "true";
+    EXPECT_THAT(Planned(cib.read()).steps(), IsEmpty());
+}
+
 Cib with_bundle() {
     return {.feature_set = "3.20.0",
             .resources =
@@ -128,6 +136,15 @@ TEST(Bundles, AHardErrorDoesNotBanThePrimitiveFromItsContainer) {
     for (const char* part : {"b-podman-0", "b-0"}) cib.ran(part, "A");
     cib.ran("db", "b-0", {{"start", 0}, {"monitor", 5}});
     EXPECT_EQ(Planned(cib.read()).where("db"), "b-0 b-1*");
+}
+
+TEST(Bundles, AnAddressRestartsWithoutItsContainer) {
+    Cib cib{.nodes = {"A"},
+            .resources = "<bundle id='b'><podman/><network ip-range-start='192.0.2.1'/></bundle>"};
+    cib.ran("b-podman-0", "A");
+    cib.ran("b-ip-192.0.2.1", "A", {{"start", 0}, {"monitor", 7}});
+    EXPECT_THAT(Planned(cib.read()).steps(),
+                ElementsAre("stop b-ip-192.0.2.1 on A", "start b-ip-192.0.2.1 on A"));
 }
 
 TEST(Bundles, NothingElseRunsInsideAndAReplicaWithoutAHostStaysDown) {

@@ -1,5 +1,6 @@
 // Rules of the resource managers that few clusters meet.
 #include "cib.h"
+#include "policy/questions/what_if.h"
 
 namespace sharedroot::policy {
 namespace {
@@ -30,6 +31,19 @@ TEST(Rules, AShutdownLockHoldsAResourceUntilItsLimit) {
     gone.history["A"] = "<lrm_resource id='r' shutdown-lock='1000'/>";
     EXPECT_EQ(Planned(read_cluster_text(gone.text(), "cib.xml", {.now = 1060})).where("r"), "");
     EXPECT_EQ(Planned(read_cluster_text(gone.text(), "cib.xml", {.now = 1061})).where("r"), "B");
+}
+
+TEST(Rules, WithShutdownLocksAndNoFencingALostNodeKeepsItsResources) {
+    Cib cib{.resources = primitive("r")};
+    cib.ran("r", "A");
+    const auto after_loss = [&] {
+        Cluster cluster = cib.read();
+        suppose(cluster, {{"lose", "A"}});
+        return Planned(cluster).steps();
+    };
+    EXPECT_THAT(after_loss(), ElementsAre("start r on B"));
+    cib.options["shutdown-lock"] = "true";
+    EXPECT_THAT(after_loss(), IsEmpty());
 }
 
 TEST(Rules, RestartTypeFollowsAnOptionalOrder) {
@@ -64,13 +78,15 @@ TEST(Rules, NothingStartsBesideABlockedPrimary) {
     EXPECT_THAT(Planned(cib.read()).steps(), IsEmpty());
 }
 
-TEST(Rules, WhatRunsBesideABlockedPrimaryStays) {
+TEST(Rules, WhatRunsBesideABlockedPrimaryStaysUnlessItIsOrdered) {
     Cib cib{.resources = primitive("a") + primitive("b")};
     cib.ran("a", "A", {{"start", 0}, {"stop", 1}});
     cib.ran("b", "A");
     cib.colocate("b", "a", infinity);
     for (const bool native : {false, true})
         EXPECT_THAT(Planned(cib.read(), {.native = native}).steps(), IsEmpty());
+    cib.order("a", "b", "kind='Optional'");
+    EXPECT_THAT(Planned(cib.read(), {.native = true}).steps(), ElementsAre("stop b on A"));
 }
 
 TEST(Rules, AnOrderOfSetsDoesNotHeedCloneMin) {

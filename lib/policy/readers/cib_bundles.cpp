@@ -78,8 +78,18 @@ void expand_bundle(Reading& reading, const Element& element, const ImplicitResou
             address = next_address(reading, first_address, address);
             configuration.colocations.push_back(
                 {.line = network.line, .dependant = {replica.address}, .primary = {replica.container}});
-            configuration.orders.push_back(
-                {.line = network.line, .first = {{replica.address}}, .then = {replica.container}});
+            // An address that only restarts leaves its container running.
+            configuration.orders.push_back({.line = network.line,
+                                            .first = {{replica.address}},
+                                            .then = {replica.container},
+                                            .symmetrical = false});
+            configuration.orders.push_back({.line = network.line,
+                                            .first = {{replica.container}},
+                                            .then = {replica.address},
+                                            .first_verb = Verb::stop,
+                                            .then_verb = Verb::stop,
+                                            .kind = Order::Kind::optional,
+                                            .symmetrical = false});
         }
         if (!has_primitive) continue;
         replica.connection = add(formatted("{}-{}", id, number), Kind::primitive, none);

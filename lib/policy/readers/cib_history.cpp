@@ -83,7 +83,8 @@ int HistoryReader::intern(std::string_view name) {
     return entry->second;
 }
 
-Operation read_operation(const xml::Tag& tag, const std::string& file) {
+/// Most of a real file goes through here, so the parsing of its numbers is inlined.
+[[gnu::flatten]] Operation read_operation(const xml::Tag& tag, const std::string& file) {
     Operation operation{.line = tag.line};
     bool has_code = false;
     for (const xml::Attribute& field : tag.attributes) {

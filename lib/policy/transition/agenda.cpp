@@ -135,7 +135,10 @@ void Agenda::list_tasks(int index) {
     const bool moves = choice.node != none && instance.active.size() == 1 && instance.home() != choice.node;
     const bool sound = !instance.failed && !instance.needs_restart && !instance.start_pending &&
                        !instance.promoted() && !choice.promoted && instance.migrated_from.empty();
-    if ((moves || resumes) && sound && instance.resource->allow_migrate)
+    const auto loses_storage = [&] {
+        return instance.resource->needs == Requires::unfencing && !unfencing_[instance.home()].empty();
+    };
+    if ((moves || resumes) && sound && instance.resource->allow_migrate && !loses_storage())
         migrates_[index] = nodes_[instance.home()].online && !nodes_[instance.home()].unclean;
 
     if (instance.needs_restart) restart(index, {Reason::failure, instance.failure_line});

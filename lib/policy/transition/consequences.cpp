@@ -185,12 +185,16 @@ void Agenda::apply(const InstanceColocation& colocation) {
     const Verb needed = by_role ? promote : start;
     if (every_step_safe_) return keep_together(colocation, needed);
 
-    // The managers look only at a whole primary of which no part can run, and not at one that they leave
-    // alone.
+    // The managers look only at a whole primary of which no part can run.
     const Instance& primary = instances_[colocation.primary];
     const auto can_run = [&](int member) {
-        return task(member, needed).possible || instances_[member].blocked;
+        return task(member, needed).possible && !instances_[member].blocked;
     };
+    // A blocked primitive has no start that could be found impossible, unless an order speaks of one.
+    const auto names_primary = [&](const TaskOrder& order) {
+        return order.then == colocation.primary || std::ranges::count(order.first, colocation.primary) > 0;
+    };
+    if (primary.blocked && std::ranges::none_of(orders_, names_primary)) return;
     if (primary.is(Kind::group) && state_.dialect.groups_hide_dependants) return;
     if (primary.parent != none || primary.primitives.empty() ||
         std::ranges::any_of(primary.primitives, can_run))

@@ -43,7 +43,10 @@ private:
 
     bool is_reachable(int node) const {
         const Node& facts = state_.cluster.nodes[node];
-        if (!facts.is_remote()) return state_.nodes[node].online || state_.options.fencing;
+        // A lost node's history is where its locks are, so with locks it counts even if nothing will fence
+        // it.
+        if (!facts.is_remote())
+            return state_.nodes[node].online || state_.options.fencing || state_.options.shutdown_locks.value;
         const int container = state_.container_of(node);
         return facts.connection != none && !instances_[state_.sole(facts.connection)].active.empty() &&
                (container == none || !instances_[container].active.empty());

@@ -52,6 +52,7 @@ void assess_remote_node(ClusterState& state, int node) {
     NodeState& node_state = state.nodes[node];
     const Instance& connection = state.instances[state.sole(facts.connection)];
     node_state.online = !connection.active.empty() && !connection.failed;
+    node_state.maintenance |= facts.seen && !connection.managed;
     node_state.leaving |=
         !connection.active.empty() &&
         (connection.stop_ordered || connection.resource->target_role.value == Role::stopped);
@@ -93,8 +94,7 @@ void assess_nodes(ClusterState& state) {
         node_state.leaving = node.shutting_down;
         if (node.is_remote()) {
             if (node.connection == none) continue;
-            node_state.maintenance |=
-                node.seen && !state.configuration.resources[node.connection].managed.value;
+
             if (node.kind == Node::Kind::remote && !node.seen && options.startup_fencing) {
                 distrust(state, index, "it has never been seen");
                 node_state.redeemable = true;

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from clusters import Generator
-from simulator import Rejected, Simulator
+from simulator import Rejected, Simulator, plain
 
 REMOVABLE = {"clone", "bundle", "group", "primitive", "rsc_location", "rsc_colocation", "rsc_order", "rsc_ticket",
              "node", "meta_attributes", "utilization", "nvpair", "op"}
 
 
 def facts(plan: dict[str, Any]) -> Counter[str]:
-    return Counter([f"fence {node}" for node in plan["fence"]] + [" ".join(action) for action in plan["actions"]] +
+    return Counter([f"fence {node}" for node in plan["fence"]] + [f"{verb} {plain(name)} {node}" for verb, name, node in plan["actions"]] +
                    [f"{name} is {site['role']} on {site['node']}"
                     for name, sites in plan["placement"].items() for site in sites])
 
