@@ -199,8 +199,11 @@ std::string why_not_here(const ClusterState& state, const Assignment& assignment
     if (!state.nodes[node].usable() ||
         root_of_ban(choice.scores, node).cause.reason == Reason::node_unavailable)
         return formatted("{} is {}", name, condition_of(state.nodes[node]));
-    if (choice.scores[node] < 0)
-        return ruled_out(state, choice.scores, {node}, worst_term(state, choice.scores, node));
+    // A choice that was handed over by another replica has no terms for this one's node.
+    const Scores& own = state.instances[instance].scores;
+    if (const Scores& scores = choice.scores.records(node) || own[node] >= 0 ? choice.scores : own;
+        scores[node] < 0)
+        return ruled_out(state, scores, {node}, worst_term(state, scores, node));
     if (choice.tie_break >= TieBreak::search || choice.node == none)
         return std::string(describe(std::max(choice.tie_break, TieBreak::search)));
     return formatted("{}; {} has {}", why_there(state, choice), name, score_text(choice.scores[node]));
