@@ -89,6 +89,14 @@ TEST(Rules, WhatRunsBesideABlockedPrimaryStaysUnlessItIsOrdered) {
     EXPECT_THAT(Planned(cib.read(), {.native = true}).steps(), ElementsAre("stop b on A"));
 }
 
+TEST(Rules, ASerializedReplicaNeedsNoPartner) {
+    Cib cib{.resources = holder("clone", "first", primitive("a")) +
+                         holder("clone", "then", primitive("b"), {{"interleave", "true"}})};
+    cib.locate("first", "A", -infinity);
+    cib.order("first", "then", "kind='Serialize'");
+    EXPECT_EQ(Planned(cib.read()).where("b"), "A B");
+}
+
 TEST(Rules, AnOrderOfSetsDoesNotHeedCloneMin) {
     Cib plain{.resources = holder("clone", "pair", primitive("a"), {{"clone-min", "2"}}) + primitive("b")};
     plain.locate("pair", "B", -infinity);

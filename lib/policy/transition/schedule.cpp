@@ -134,7 +134,7 @@ private:
                 if (!agenda_.migrates(first))
                     edge(vertex(first, order.first_verb), all_stopped, weight, order.line);
             }
-        if (order.serial) {
+        if (order.serial && !order.first.empty()) {
             const auto before =
                 series_.find({order.first.front(), order.first_verb, order.then_verb, order.line});
             if (!any_first && before != series_.end()) edge(before->second, all_done, weight, order.line);
