@@ -57,17 +57,24 @@ std::string Cib::text() const {
             "<transient_attributes>{1}</transient_attributes><lrm>{2}</lrm></node_state>",
             node, pairs("instance_attributes", all.attributes[node]), all.history[node]);
     }
+    for (const std::string& node : remotes)
+        status += formatted(
+            "<node_state id='{0}' uname='{0}' remote_node='true' in_ccm='true'><transient_attributes>{1}"
+            "</transient_attributes><lrm>{2}</lrm></node_state>",
+            node, pairs("instance_attributes", all.attributes[node]), all.history[node]);
     return formatted(
         "<cib {}><configuration>\n<crm_config>{}</crm_config><nodes>{}</nodes>\n<resources>{}</resources>\n"
-        "<constraints>{}</constraints></configuration>\n<status>{}</status></cib>\n",
-        heartbeat ? "have_quorum='1'"
-                  : "have-quorum='1' validate-with='pacemaker-3.9' crm_feature_set='3.16.1'",
-        pairs("cluster_property_set", options), listed, resources, constraints, status);
+        "<constraints>{}</constraints>{}</configuration>\n<status>{}</status></cib>\n",
+        heartbeat
+            ? "have_quorum='1'"
+            : formatted("have-quorum='1' validate-with='pacemaker-3.9' crm_feature_set='{}'", feature_set),
+        pairs("cluster_property_set", options), listed, resources, constraints, more_configuration,
+        status + more_status);
 }
 
 std::string Planned::where(const std::string& id) const {
     std::vector<std::string> names;
-    for (const Presence& site : placement_of(plan, plan.situation.items[item(id)].resource_index))
+    for (const Presence& site : placement_of(plan, plan.state.instances[instance(id)].resource_index))
         names.push_back(cluster.nodes[site.node].name + (site.promoted ? "*" : ""));
     return joined(names, " ");
 }
@@ -75,18 +82,18 @@ std::string Planned::where(const std::string& id) const {
 std::vector<std::string> Planned::steps() const {
     std::vector<std::string> texts;
     for (const Step& step : plan.transition.steps)
-        if (step.action != Step::Action::probe) texts.push_back(describe(plan.situation, step));
+        if (step.action != Step::Action::probe) texts.push_back(describe(plan.state, step));
     return texts;
 }
 
-int Planned::item(const std::string& id) const {
-    return plan.situation.items_of.at(cluster.configuration->find(id).resource).front();
+int Planned::instance(const std::string& id) const {
+    return plan.state.instances_of.at(cluster.configuration->find(id).resource).front();
 }
 
 std::string Planned::terms(const Scores& scores, int node) const {
     std::vector<std::string> texts;
     for (const Term& term : scores.terms(node))
-        texts.push_back(score_text(term.points) + " " + describe(plan.situation, term));
+        texts.push_back(score_text(term.points) + " " + describe(plan.state, term));
     return joined(texts);
 }
 

@@ -22,30 +22,28 @@ Score sum_of(const Scores& scores, int node) {
 /// `used` is planned without keeping terms, as `plan` does it. Returns how many scores were compared.
 int compare_sums(const Plan& explained, const Plan& used) {
     int compared = 0;
-    for (int item = 0; item < std::ssize(used.assignment); ++item) {
-        EXPECT_EQ(explained.assignment[item].node, used.assignment[item].node);
+    for (int instance = 0; instance < std::ssize(used.assignment); ++instance) {
+        EXPECT_EQ(explained.assignment[instance].node, used.assignment[instance].node);
         for (const auto scores : {&Choice::scores, &Choice::promotion})
-            for (int node = 0; node < (used.assignment[item].*scores).size(); ++node, ++compared)
-                EXPECT_EQ(sum_of(explained.assignment[item].*scores, node),
-                          (used.assignment[item].*scores)[node])
-                    << used.situation.name_of(item);
+            for (int node = 0; node < (used.assignment[instance].*scores).size(); ++node, ++compared)
+                EXPECT_EQ(sum_of(explained.assignment[instance].*scores, node),
+                          (used.assignment[instance].*scores)[node])
+                    << used.state.name_of(instance);
     }
     return compared;
 }
 
 TEST(Explanation, TermsAddUpToTheScoresUsedOnTheWholeCorpus) {
-    const std::string archive = SHARED_DIR "/data/placement/cases.tar.xz";
+    const std::string archive = SHARED_DIR "/data/placement/corpus.tar.xz";
     if (!fs::exists(archive)) GTEST_SKIP() << "no " << archive;
     const test::Scratch scratch;
     ASSERT_TRUE(
         output_of({"/usr/bin/env", "tar", "-C", scratch.root(), "-xf", archive}, std::chrono::minutes(2)));
     int files = 0, scores = 0;
     for (const auto& entry : fs::recursive_directory_iterator(scratch.root())) {
-        Cluster cluster;
-        if (entry.path().extension() != ".xml" ||
-            test::error_of([&] { cluster = read_cluster(entry.path()); }) != "(no error)")
-            continue;
+        if (entry.path().extension() != ".xml") continue;
         SCOPED_TRACE(entry.path());
+        const Cluster cluster = read_cluster(entry.path());
         ++files;
         for (const bool native : {false, true}) {
             const Plan plan = make_plan(cluster, {.native = native, .explain = true});
@@ -56,7 +54,7 @@ TEST(Explanation, TermsAddUpToTheScoresUsedOnTheWholeCorpus) {
                 }
         }
     }
-    EXPECT_GT(files, 450);
+    EXPECT_GT(files, 1000);
     std::printf("%d scores in %d files\n", scores, files);
 }
 

@@ -48,7 +48,7 @@ TEST(Reports, OnlyACriticalDependantDragsTheDatabase) {
         const Planned now(cib.read());
         EXPECT_EQ(now.where("db"), critical ? "A B*" : "A* B");
         EXPECT_EQ(now.where("x"), critical ? "B" : "");
-        EXPECT_EQ(now.terms(now.plan.assignment[now.item("ms")].promotion, 0).find("dependant x") !=
+        EXPECT_EQ(now.terms(now.plan.assignment[now.instance("ms")].promotion, 0).find("dependant x") !=
                       std::string::npos,
                   critical);
     }
@@ -71,7 +71,7 @@ TEST(Reports, IgnoredFailuresBanNothing) {
                           "<operations><op name='monitor' interval='10s' on-fail='ignore'/></operations>")};
     cib.ran("r", "A");
     Cluster cluster = cib.read();
-    add_failures(cluster, 0, 0, 5, true);
+    add_failure(cluster, {.resource = 0, .node = 0, .times = 5});
     EXPECT_THAT(Planned(cluster).steps(), IsEmpty());
 }
 
@@ -108,10 +108,10 @@ TEST(Reports, NoPromotionWithoutAScore) {
         cib.ran("db", "B");
         if (!scores.empty()) cib.locate("ms", "B", infinity, "role='Promoted'");
         Cluster cluster = cib.read();
-        lose_node(cluster, 0);
+        lose_nodes(cluster, {0});
         const Planned now(cluster);
         EXPECT_EQ(now.where("db"), "B");
-        EXPECT_THAT(now.terms(now.plan.assignment[now.item("db")].promotion, 1), HasSubstr(why));
+        EXPECT_THAT(now.terms(now.plan.assignment[now.instance("db")].promotion, 1), HasSubstr(why));
     }
 }
 
@@ -151,7 +151,7 @@ TEST(Reports, ALostNodeIsFencedOrWarnedOf) {
     cib.ran("vip", "A");
     const auto without_a = [&](bool quorum) {
         Cluster cluster = cib.read();
-        lose_node(cluster, 0);
+        lose_nodes(cluster, {0});
         cluster.quorum = quorum;
         return Planned(cluster);
     };
@@ -173,7 +173,7 @@ TEST(Reports, AnInstancesScoreCanBeDerived) {
     Cib cib = database({{"B", "5"}});
     cib.ran("db", "B");
     const Planned now(cib.read());
-    EXPECT_EQ(now.terms(now.plan.assignment[now.item("db")].scores, 1),
+    EXPECT_EQ(now.terms(now.plan.assignment[now.instance("db")].scores, 1),
               "1 default clone stickiness, 5 attribute master-db (line 5)");
 }
 

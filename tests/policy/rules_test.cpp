@@ -1,5 +1,6 @@
 // Rules of the resource managers that few clusters meet.
 #include "cib.h"
+#include "policy/questions/what_if.h"
 
 namespace sharedroot::policy {
 namespace {
@@ -32,6 +33,19 @@ TEST(Rules, AShutdownLockHoldsAResourceUntilItsLimit) {
     EXPECT_EQ(Planned(read_cluster_text(gone.text(), "cib.xml", {.now = 1061})).where("r"), "B");
 }
 
+TEST(Rules, WithShutdownLocksAndNoFencingALostNodeKeepsItsResources) {
+    Cib cib{.resources = primitive("r")};
+    cib.ran("r", "A");
+    const auto after_loss = [&] {
+        Cluster cluster = cib.read();
+        suppose(cluster, {{"lose", "A"}});
+        return Planned(cluster).steps();
+    };
+    EXPECT_THAT(after_loss(), ElementsAre("start r on B"));
+    cib.options["shutdown-lock"] = "true";
+    EXPECT_THAT(after_loss(), IsEmpty());
+}
+
 TEST(Rules, RestartTypeFollowsAnOptionalOrder) {
     Cib cib{.resources = primitive("a") + primitive("b", {{"restart-type", "restart"}}) + primitive("c")};
     for (const char* id : {"b", "c"}) {
@@ -62,6 +76,36 @@ TEST(Rules, NothingStartsBesideABlockedPrimary) {
     cib.ran("a", "A", {{"start", 0}, {"stop", 1}});
     cib.colocate("b", "a", infinity);
     EXPECT_THAT(Planned(cib.read()).steps(), IsEmpty());
+}
+
+TEST(Rules, WhatRunsBesideABlockedPrimaryStaysUnlessItIsOrdered) {
+    Cib cib{.resources = primitive("a") + primitive("b")};
+    cib.ran("a", "A", {{"start", 0}, {"stop", 1}});
+    cib.ran("b", "A");
+    cib.colocate("b", "a", infinity);
+    for (const bool native : {false, true})
+        EXPECT_THAT(Planned(cib.read(), {.native = native}).steps(), IsEmpty());
+    cib.order("a", "b", "kind='Optional'");
+    EXPECT_THAT(Planned(cib.read(), {.native = true}).steps(), ElementsAre("stop b on A"));
+}
+
+TEST(Rules, ASerializedReplicaNeedsNoPartner) {
+    Cib cib{.resources = holder("clone", "first", primitive("a")) +
+                         holder("clone", "then", primitive("b"), {{"interleave", "true"}})};
+    cib.locate("first", "A", -infinity);
+    cib.order("first", "then", "kind='Serialize'");
+    EXPECT_EQ(Planned(cib.read()).where("b"), "A B");
+}
+
+TEST(Rules, AnOrderOfSetsDoesNotHeedCloneMin) {
+    Cib plain{.resources = holder("clone", "pair", primitive("a"), {{"clone-min", "2"}}) + primitive("b")};
+    plain.locate("pair", "B", -infinity);
+    Cib sets = plain;
+    plain.order("pair", "b");
+    sets.constraints +=
+        "<rsc_order><resource_set><resource_ref id='pair'/><resource_ref id='b'/></resource_set></rsc_order>";
+    EXPECT_EQ(Planned(plain.read()).where("b"), "");
+    EXPECT_EQ(Planned(sets.read()).where("b"), "B");
 }
 
 TEST(Rules, AFailedStopIsFencedEvenIfTheResourceIsUnmanaged) {
@@ -146,7 +190,7 @@ TEST(Rules, WhatNeedsNoFencingIsNotRestartedForItsCopyOnALostNode) {
     Cib cib{.options = {}, .resources = "<primitive id='fencer' class='stonith'/>"};
     for (const char* node : {"A", "B"}) cib.ran("fencer", node);
     Cluster cluster = cib.read();
-    lose_node(cluster, 0);
+    lose_nodes(cluster, {0});
     EXPECT_THAT(Planned(cluster).steps(), ElementsAre("fence A"));
 }
 

@@ -1,142 +1,177 @@
 #include <tuple>
 
-#include "policy/placement/descent.h"
+#include "policy/placement/greedy_placer.h"
 
 namespace sharedroot::policy {
 
 /// What the agents of an instance's members have said about promoting it on a node.
-std::optional<Term> Descent::promotion_attribute(int instance, int node) const {
-    const Node& host = situation_.cluster.nodes[node];
+std::optional<Term> GreedyPlacer::promotion_attribute(int replica, int node) const {
+    const Node& seen_from = state_.cluster.nodes[node];
+    const int container = state_.container_of(node);
+    const bool from_host =
+        container != none && instances_[replica].resource->scores_from_host && node_of(container) != none;
+    const Node& host = from_host ? state_.cluster.nodes[node_of(container)] : seen_from;
     std::optional<Term> total;
-    for (const int index : items_[instance].primitives) {
-        const Item& member = items_[index];
+    for (const int index : instances_[replica].primitives) {
+        const Instance& member = instances_[index];
         // A score left over from a node that has not been probed is believed only when the cluster starts.
         const bool unheard_of =
             dialect_.trusts_old_promotion_scores && member.active.empty() && !member.seen_stopped;
         if (!member.known[node] && !member.active_on(node) && !unheard_of) continue;
         // Where an anonymous instance runs, the score is that instance's own.
-        if (situation_.anonymous(index) && !items_[instance].active_on(node) &&
-            items_[items_[instance].parent].active_on(node))
+        if (state_.anonymous(index) && !unheard_of && !instances_[replica].active_on(node) &&
+            instances_[instances_[replica].parent].active_on(node))
             continue;
 
         const std::string plain = "master-" + member.resource->id;
-        std::string name = plain + ":" + std::to_string(member.instance);
-        if (situation_.anonymous(index) && !unheard_of) {
+        std::string name = plain + ":" + std::to_string(member.number);
+        if (state_.anonymous(index) && !unheard_of) {
             name = plain;
-            for (const Operation& entry : host.history)
-                if (entry.subject.resource == member.resource_index && entry.subject.instance != none &&
-                    host.attributes.contains(plain + ":" + std::to_string(entry.subject.instance)))
-                    name = plain + ":" + std::to_string(entry.subject.instance);
+            for (const Operation& entry : seen_from.history)
+                if (entry.subject.resource == member.resource_index && entry.subject.number != none &&
+                    host.attributes.contains(plain + ":" + std::to_string(entry.subject.number)))
+                    name = plain + ":" + std::to_string(entry.subject.number);
         }
         if (!host.attributes.contains(name)) name = plain;
         if (!host.attributes.contains(name)) continue;
-        const Score points =
-            add_scores(total ? total->points : 0, parse_score(host.attribute(name)).value_or(0));
+        const Score points = add_scores(total ? total->points : 0, dialect_.score_in(host.attribute(name)));
         total = Term{node, points, {Reason::promotion_score, host.line_of(name), member.resource_index}};
     }
     return total;
 }
 
-void Descent::add_promotion_scores(int clone) {
-    for (const int instance : items_[clone].children)
-        for (int node = 0; node < situation_.node_count(); ++node) {
-            if (choices_[instance].scores[node] < 0) continue;
-            const auto term = promotion_attribute(instance, node);
+void GreedyPlacer::add_promotion_scores(int clone) {
+    for (const int replica : instances_[clone].children)
+        for (int node = 0; node < state_.node_count(); ++node) {
+            if (!allows(choices_[replica].scores, node)) continue;
+            const auto term = promotion_attribute(replica, node);
             if (!term) continue;
-            if (term->points > 0) choices_[instance].scores.add(node, term->points, term->cause);
-            states_[instance].priority = std::max(states_[instance].priority, term->points);
+            if (term->points > 0) choices_[replica].scores.add(node, term->points, term->cause);
+            placings_[replica].priority = std::max(placings_[replica].priority, term->points);
         }
 }
 
 /// Applies a tie that speaks of the instance's role to its promotion score.
-void Descent::follow_for_role(int instance, const Tie& tie) {
-    if (tie.dependant_role == Role::any || !decided(tie.primary)) return;
-    const int node = node_of(instance);
-    const auto& sites = situation_.sites[tie.sites];
+void GreedyPlacer::follow_for_role(int replica, const InstanceColocation& colocation) {
+    if (colocation.dependant_role == Role::any || !decided(colocation.primary)) return;
+    const int node = node_of(replica);
     const auto beside = [&](int primary) {
-        const auto members = bound_members(situation_, primary, tie.score >= infinity);
+        const auto members = bound_members(state_, primary, followed_end(colocation.score));
         const int host = members.empty() ? none : choices_[members.front()].node;
-        return host != none && sites[host] == sites[node] &&
-               (!situation_.promotable(primary) || has_role(primary, tie.primary_role));
+        return host != none && site_of(primary, host, colocation) == site_of(replica, node, colocation) &&
+               (!state_.promotable(state_.role_holder(primary)) ||
+                has_role(primary, colocation.primary_role));
     };
-    const Item& primary = items_[tie.primary];
-    const bool together = primary.is(Resource::Kind::clone) ? std::ranges::any_of(primary.children, beside)
-                                                            : beside(tie.primary);
-    Scores& promotion = choices_[instance].promotion;
-    const Cause cause = cause_of(Reason::primary, tie, tie.primary);
+    const Instance& primary = instances_[colocation.primary];
+    const bool together = primary.resource->has_replicas() ? std::ranges::any_of(primary.children, beside)
+                                                           : beside(colocation.primary);
+    // Of a primary that has no node, older managers look only at the scores.
+    const bool left_to_ranking = dialect_.promotion_weighs_primaries && !corrections_.every_step_safe &&
+                                 !primary.resource->has_replicas() && !primary.primitives.empty() &&
+                                 choices_[primary.primitives.back()].node == none;
+    Scores& promotion = choices_[replica].promotion;
+    const Cause cause = cause_of(Reason::primary, colocation, colocation.primary);
     if (together)
-        promotion.add(node, tie.dependant_role == Role::promoted ? tie.score : -tie.score, cause);
-    else if (tie.score >= infinity && tie.dependant_role == Role::promoted)
+        promotion.add(
+            node, colocation.dependant_role == Role::promoted ? colocation.score : -colocation.score, cause);
+    else if (colocation.score >= infinity && colocation.dependant_role == Role::promoted && !left_to_ranking)
         promotion.ban(node, cause);
 }
 
-void Descent::score_for_promotion(int instance) {
-    const Item& item = items_[instance];
-    const int node = node_of(instance);
-    Scores& promotion = choices_[instance].promotion = Scores(situation_.nodes.size(), node);
-    if (const auto term = promotion_attribute(instance, node))
+/// Those of the clone, and of the bundle that it is in.
+std::vector<int> GreedyPlacer::role_colocations(int clone, std::vector<int> Preferences::*side) const {
+    std::vector<int> found = instances_[clone].*side;
+    if (const Bundle* bundle = state_.bundle_of(clone);
+        bundle && (dialect_.bundles_have_roles || corrections_.every_step_safe))
+        std::ranges::copy(instances_[state_.sole(bundle->resource)].*side, std::back_inserter(found));
+    return found;
+}
+
+void GreedyPlacer::score_for_promotion(int replica) {
+    const Instance& instance = instances_[replica];
+    const int node = node_of(replica);
+    Scores& promotion = choices_[replica].promotion = Scores(state_.nodes.size(), node);
+    if (const auto term = promotion_attribute(replica, node))
         promotion.add(node, term->points, term->cause);
     else
-        promotion.add(node, -1, {Reason::no_promotion_score, item.resource->line});
-    for (const int member : item.primitives) {
-        const auto& target = items_[member].resource->target_role;
-        if (items_[member].promotion_barred)
+        promotion.add(node, -1, {Reason::no_promotion_score, instance.resource->line});
+    for (const int member : instance.primitives) {
+        const auto& target = instances_[member].resource->target_role;
+        if (instances_[member].promotion_barred)
             promotion.ban(node,
                           {target.value == Role::unpromoted ? Reason::target_role : Reason::failed_operation,
                            target.line});
     }
-    for (const int holder : {instance, item.parent}) {
-        for (const auto& [location, scores] : items_[holder].promotion_locations)
-            promotion.add(node, scores[node],
-                          {Reason::location, location->line, items_[holder].resource_index});
-        for (const int lead : items_[holder].leads) follow_for_role(instance, situation_.ties[lead]);
+    for (const int holder : {replica, instance.parent}) {
+        for (const auto& [location, scores] : instances_[holder].promotion_locations)
+            promotion.add(
+                node, scores[node],
+                cause_of_location(state_.configuration, *location, instances_[holder].resource_index));
+        if (const auto& ban = instances_[holder].promotion_ban) promotion.ban(node, *ban);
     }
+    const bool only_inherited =
+        dialect_.instances_keep_nodes_first && !dialect_.instances_inherit_all && !state_.bundle_of(replica);
+    std::vector<int> colocations = instance.with_primaries;
+    std::ranges::copy(role_colocations(instance.parent, &Preferences::with_primaries),
+                      std::back_inserter(colocations));
+    const std::vector<int>& inherited = placings_[instance.primitives.front()].with_primaries;
+    for (const int index : colocations)
+        if (!only_inherited || std::ranges::count(inherited, index) > 0)
+            follow_for_role(replica, state_.colocations[index]);
+    placings_[replica].priority = promotion[node];
 }
 
-void Descent::choose_roles(int clone) {
-    const Resource& resource = *items_[clone].resource;
-    std::vector<int> candidates = instances_in_order(clone);
-    std::erase_if(candidates, [&](int instance) { return node_of(instance) == none; });
+void GreedyPlacer::choose_roles(int clone) {
+    const Resource& resource = *instances_[clone].resource;
+    for (const int replica : instances_[clone].children)
+        if (node_of(replica) != none) score_for_promotion(replica);
+    std::vector<int> candidates = replicas_in_order(clone);
+    std::erase_if(candidates, [&](int replica) { return node_of(replica) == none; });
 
     // Those that may be promoted are ranked with the wishes of what is tied to the promoted role.
     Scores& rank = choices_[clone].promotion = choices_[clone].scores;
-    for (const int instance : candidates) {
-        score_for_promotion(instance);
-        const int node = node_of(instance);
-        rank.add(node, std::max(0, choices_[instance].promotion[node]),
+    for (const int replica : candidates) {
+        const int node = node_of(replica);
+        rank.add(node, std::max(0, choices_[replica].promotion[node]),
                  {Reason::promotion_score, resource.line});
     }
-    states_[clone].merging = true;
-    for (const int lead : states_[clone].leads)
-        if (const Tie& tie = situation_.ties[lead]; tie.dependant_role == Role::promoted)
-            merge(rank, tie.primary, tie, tie.score / double{infinity},
-                  {.undo_if_stranding = tie.score < infinity});
-    for (const int follower : states_[clone].followers)
-        if (const Tie& tie = situation_.ties[follower];
-            tie.primary_role == Role::promoted && has_influence(tie, clone))
-            merge(rank, tie.dependant, tie, tie.score / double{infinity}, {.never_ban = true});
-    states_[clone].merging = false;
-    std::ranges::stable_sort(candidates, {}, [&](int instance) {
-        const bool pinned = !items_[instance].managed && items_[instance].promoted();
-        return std::tuple(!pinned, -rank[node_of(instance)], !items_[instance].promoted(),
-                          items_[instance].active.empty());
+    placings_[clone].merging = true;
+    for (const int index : role_colocations(clone, &Preferences::with_primaries))
+        if (const InstanceColocation& colocation = state_.colocations[index];
+            colocation.dependant_role == Role::promoted && dialect_.promotion_weighs_primaries)
+            merge(rank, colocation.primary, colocation,
+                  {.target = clone, .undo_if_stranding = colocation.score < infinity});
+    for (const int index : role_colocations(clone, &Preferences::with_dependants))
+        if (const InstanceColocation& colocation = state_.colocations[index];
+            colocation.primary_role == Role::promoted && has_influence(colocation, colocation.primary))
+            merge(rank, colocation.dependant, colocation, {.target = clone, .never_ban = true});
+    placings_[clone].merging = false;
+    std::ranges::stable_sort(candidates, {}, [&](int replica) {
+        const bool pinned = !instances_[replica].managed && instances_[replica].promoted();
+        return std::tuple(!pinned, choices_[replica].promotion[node_of(replica)] < 0, -rank[node_of(replica)],
+                          !instances_[replica].promoted(), instances_[replica].active.empty());
     });
 
-    std::vector<int> counts(situation_.nodes.size());
+    placings_[clone].replicas = candidates;
+    std::vector<int> counts(state_.nodes.size());
     int promoted = 0;
-    const NoQuorum quorum = situation_.quorum_policy();
-    for (const int instance : candidates) {
-        const Item& item = items_[instance];
-        const int node = node_of(instance);
-        const bool whole =
-            std::ranges::all_of(item.primitives, [&](int member) { return choices_[member].node != none; });
-        const bool eligible = whole && choices_[instance].promotion[node] >= 0 && rank[node] >= 0 &&
+    const NoQuorum quorum = state_.quorum_policy();
+    for (const int replica : candidates) {
+        const Instance& instance = instances_[replica];
+        const int node = node_of(replica);
+        const bool whole = std::ranges::all_of(instance.primitives,
+                                               [&](int member) { return choices_[member].node != none; });
+        const int container = state_.container_of(node);
+        const bool eligible = whole && (container == none || node_of(container) != none) &&
+                              choices_[replica].promotion[node] >= 0 && rank[node] >= 0 &&
                               promoted < resource.promoted_max && counts[node] < resource.promoted_node_max &&
-                              quorum != NoQuorum::demote && (quorum != NoQuorum::freeze || item.promoted());
-        if (!(items_[item.primitives.front()].managed ? eligible : item.promoted())) continue;
+                              quorum != NoQuorum::demote &&
+                              (quorum != NoQuorum::freeze || instance.promoted());
+        if (!(instances_[instance.primitives.front()].managed ? eligible : instance.promoted())) continue;
         ++promoted;
         ++counts[node];
-        for (const int member : item.primitives) choices_[member].promoted = choices_[member].node != none;
+        for (const int member : instance.primitives)
+            choices_[member].promoted = choices_[member].node != none;
     }
 }
 
