@@ -1,21 +1,15 @@
 #include "cluster/keys.h"
 
 #include <algorithm>
-#include <boost/uuid/detail/md5.hpp>
 
 #include "support/error.h"
+#include "support/md5.h"
 
 namespace sharedroot::cluster {
 namespace {
 
-/// The first four hexadecimal digits. Boost's MD5 needs no crypto library, so FIPS mode cannot refuse it.
 std::string md5_prefix(std::string_view text) {
-    boost::uuids::detail::md5 hash;
-    hash.process_bytes(text.data(), text.size());
-    boost::uuids::detail::md5::digest_type digest;
-    hash.get_digest(digest);
-    // Its elements are words or bytes, depending on the version.
-    return formatted("{0:0{2}x}{1:0{2}x}", digest[0], digest[1], 2 * sizeof digest[0]).substr(0, 4);
+    return md5_hex(text).substr(0, 4);
 }
 
 }  // namespace

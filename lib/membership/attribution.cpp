@@ -199,6 +199,9 @@ private:
         std::vector<Ownership*> doubles;
         for (auto& [entry, ownership] : result_.entries) {
             const auto owner = ownership.sole_owner();
+            // All our paths have left that key, so what still has it is a dead session or a clone.
+            if (owner == roster_.us && entry.initiator.empty() && roster_.self.keys_left.contains(entry.key))
+                doubles.push_back(&ownership);
             if (!owner || entry.initiator.empty() || owner == roster_.us) continue;
             if (!seen_on(entry).empty() && both(lookup(roster_.claims, entry.key), missing).empty()) continue;
             const auto is_on_another_machine = [&, &entry = entry](Key key) {
