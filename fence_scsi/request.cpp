@@ -26,20 +26,22 @@ void check_devices(const std::string& list, Action action) {
 
 /// To fence_mpath the plug is a key, and the node's name comes beside it.
 std::vector<membership::Victim> victims_of(const CommandLine& line, Action action, bool as_fence_mpath) {
-    const std::string* key = line.find("key");
+    std::optional<Key> key;
+    if (const std::string* text = line.find("key")) key = parse_key(*text);
     // The node that validate-all is given is a dummy.
     if (action == Action::validate || action == Action::monitor)
-        return key ? std::vector{membership::Victim{.key = parse_key(*key)}}
-                   : std::vector<membership::Victim>{};
+        return std::vector(key ? 1 : 0, membership::Victim{.key = key});
     const std::string name = line.given("nodename").value_or(""), plug = line.given("plug").value_or("");
-    if (key) return {{name.empty() && !as_fence_mpath ? plug : name, parse_key(*key)}};
+    if (key) return {{name.empty() && !as_fence_mpath ? plug : name, key}};
 
     std::string list = as_fence_mpath || name.empty() ? plug : name;
     if (list.empty() && action == Action::on && !as_fence_mpath) list = line.given("local-node").value_or("");
     std::vector<membership::Victim> victims;
-    for (const auto subject : split(list, line.given("plug-separator").value_or(",")))
-        victims.push_back(as_fence_mpath ? membership::Victim{name, parse_key(subject)}
-                                         : membership::Victim{std::string(trimmed(subject))});
+    const std::string separator = line.given("plug-separator").value_or(",");
+    for (const auto subject : split(list, separator)) {
+        if (as_fence_mpath) key = parse_key(subject);
+        victims.push_back({as_fence_mpath ? name : std::string(trimmed(subject)), key});
+    }
     if (victims.empty())
         fail("{} is required", as_fence_mpath ? "a key, as plug or key," : "nodename or key");
     if (action == Action::on && victims.size() > 1)
