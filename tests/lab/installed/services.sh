@@ -108,7 +108,7 @@ test_nothing_on_a_running_system_undoes_a_fence() {
         read -ra words <<<"$command"
         expect 1 "${words[@]}"
     done
-    says "/mnt is mounted already"
+    says "is mounted on /mnt already"
     has_keys 0 a0002
     has_keys 1 a0002
 }
