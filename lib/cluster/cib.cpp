@@ -136,7 +136,10 @@ private:
                 read_parameters(*element, "meta_attributes", meta);
                 if (pattern == &resource) break;
             }
-            device.enabled = !equal_ignoring_case(meta["target-role"].value, "stopped");
+            const std::string& role = meta["target-role"].value;
+            device.enabled = role.empty()
+                                 ? !excerpt_.in_stopped_parent.contains(&resource - excerpt_.stonith.data())
+                                 : !equal_ignoring_case(role, "stopped");
             devices.push_back(std::move(device));
         }
         return devices;

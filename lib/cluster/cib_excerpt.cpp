@@ -1,8 +1,7 @@
 #include "cluster/cib_excerpt.h"
 
-#include <set>
-
 #include "support/error.h"
+#include "support/text.h"
 
 namespace sharedroot::cluster {
 namespace {
@@ -26,6 +25,7 @@ public:
     void end() override {
         if (kept_in_) tree_.end();
         if (kept_in_ && tree_.complete()) std::exchange(kept_in_, nullptr)->push_back(std::move(tree_.root));
+        if (!parents_.empty() && parents_.back().depth == depth_) leave_parent();
         if (depth_-- != section_depth) return;
         sections_read_.insert(std::exchange(section_, {}));
         if (sections_read_.contains("nodes") && sections_read_.contains("resources")) throw ReadEnough{};
@@ -36,9 +36,31 @@ public:
 private:
     static constexpr int section_depth = 3;  // cib/configuration/resources
 
+    /// A group or clone that is open. Its attributes may come before or after its members.
+    struct Parent {
+        int depth;
+        std::size_t first_stonith;
+        bool is_stopped = false;
+    };
+
+    void note_parent(const xml::Tag& tag) {
+        if (tag.name == "group" || tag.name == "clone") parents_.push_back({depth_, excerpt.stonith.size()});
+        // PARENT/meta_attributes/nvpair
+        if (!parents_.empty() && depth_ == parents_.back().depth + 2 && tag.find("name") == "target-role")
+            parents_.back().is_stopped = equal_ignoring_case(tag.find("value").value_or(""), "stopped");
+    }
+
+    void leave_parent() {
+        const Parent& parent = parents_.back();
+        for (std::size_t i = parent.first_stonith; parent.is_stopped && i < excerpt.stonith.size(); ++i)
+            excerpt.in_stopped_parent.insert(i);
+        parents_.pop_back();
+    }
+
     void choose(const xml::Tag& tag) {
         if (section_ == "nodes" && tag.name == "node") kept_in_ = &excerpt.nodes;
         if (section_ != "resources") return;
+        note_parent(tag);
         if (tag.name == "nvpair" && tag.find("name") == "remote-node")
             excerpt.remote_nodes.emplace_back(tag.find("value").value_or(""), tag.line);
         if (tag.name != "primitive" && tag.name != "template") return;
@@ -57,6 +79,7 @@ private:
     bool in_configuration_ = false;
     std::string section_;
     std::set<std::string, std::less<>> sections_read_, other_templates_;
+    std::vector<Parent> parents_;
     xml::TreeBuilder tree_;
     std::vector<xml::Element>* kept_in_ = nullptr;
 };

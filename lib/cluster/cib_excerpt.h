@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "support/xml.h"
 
@@ -10,6 +11,7 @@ namespace sharedroot::cluster {
 struct CibExcerpt {
     std::vector<xml::Element> nodes;
     std::vector<xml::Element> stonith;  ///< Primitives and templates, also those that use such a template.
+    std::set<std::size_t> in_stopped_parent;  ///< Positions in `stonith`: their group or clone is disabled.
 
     /// Remote and guest nodes, each with the line that names it.
     std::vector<std::pair<std::string, int>> remote_nodes;

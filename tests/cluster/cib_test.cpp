@@ -109,6 +109,17 @@ TEST(Cib, AStoppedDeviceCountsOnlyIfThereIsNoOther) {
     EXPECT_EQ(keys(with_resources(stopped + device("fence_scsi", ""))), "n1=6c9d0000 n2=6c9d0001");
 }
 
+TEST(Cib, ADeviceIsStoppedWithItsGroupOrClone) {
+    const std::string old = device("fence_mpath", pair("pcmk_host_map", "n1:1;n2:2"));
+    const std::string stopped = "<meta_attributes>" + pair("target-role", "Stopped") + "</meta_attributes>";
+    const std::string current = device("fence_scsi", ""), derived = "n1=6c9d0000 n2=6c9d0001";
+    EXPECT_EQ(keys(with_resources(current + "<group>" + old + stopped + "</group>")), derived);
+    EXPECT_EQ(keys(with_resources("<clone>" + stopped + "<group>" + old + "</group></clone>" + current)),
+              derived);
+    const std::string sibling = "<primitive class='ocf'>" + stopped + "</primitive>";
+    EXPECT_EQ(keys(with_resources(current + "<group>" + old + sibling + "</group>")), "n1=1 n2=2");
+}
+
 TEST(Cib, WhatCannotBeUnderstoodIsLeftOutAndNamed) {
     const Cib cib = with_resources(
         device("fence_mpath", pair("pcmk_host_map", "n1:zz;n2:2"),
