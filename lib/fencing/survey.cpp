@@ -171,6 +171,10 @@ KeySet keys_in(const Survey& states) {
     return keys;
 }
 
+bool names_holders(const Survey& states) {
+    return std::ranges::any_of(states, [](const LunState& state) { return !state.holders.empty(); });
+}
+
 Problems unusable_luns(const Survey& states) {
     Problems problems;
     for (const LunState& state : states) {

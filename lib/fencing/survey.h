@@ -59,6 +59,9 @@ Survey survey_again(scsi::Dispatcher& io, const Survey& earlier);
 LunList luns_of(const Survey& states);
 KeySet keys_in(const Survey& states);
 
+/// Whether any LUN says on which initiator each key is.
+bool names_holders(const Survey& states);
+
 /// The LUNs that cannot be read, or have a reservation of a type that does not fence.
 Problems unusable_luns(const Survey& states);
 

@@ -129,6 +129,7 @@ private:
 
     /// Whether the party is known by initiators, none of which holds a key now.
     bool is_away(PartyId party) const {
+        if (roster_.parties[party].was_renamed) return false;
         bool known = false;
         for (const auto& [initiator, parties] : roster_.by_initiator) {
             if (parties != Parties{party}) continue;
@@ -168,12 +169,14 @@ private:
     }
 
     /// A member may have been found by a dead session's entry. Only another member is worth that risk, and
-    /// not one that has the key only if it is a removed node come back.
-    bool is_mere_guess(const Parties& left, Key key) const {
+    /// not one that has the key only if it is a removed node come back. A renamed node may have been found
+    /// on the machine that only used to have its name.
+    bool is_mere_guess(const Parties& left, Key key, bool contested) const {
         const auto member = [&](PartyId party) { return is_member(party); };
+        if (std::ranges::none_of(left, member)) return true;
         const auto filed = filed_for(key);
-        const bool overrules_files = filed && !left.contains(*filed);
-        return std::ranges::none_of(left, member) || (overrules_files && !std::ranges::all_of(left, member));
+        if (!filed || left.contains(*filed)) return false;
+        return !std::ranges::all_of(left, member) || (contested && roster_.parties[*filed].was_renamed);
     }
 
     /// Strikes each party that is found under one key from the others. False if that leaves a key to nobody.
@@ -185,7 +188,7 @@ private:
                 if (std::erase_if(left, [&](PartyId party) { return is_elsewhere(party, item.first); }) == 0)
                     continue;
                 if (left.empty()) return false;
-                if (is_mere_guess(left, item.first.key)) continue;
+                if (is_mere_guess(left, item.first.key, item.second.contested)) continue;
                 item.second.owners = std::move(left);
                 struck = true;
             }

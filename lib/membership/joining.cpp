@@ -93,23 +93,25 @@ void require_not_fenced(const Facts& facts, const Survey& witnesses) {
     fencing::require_readable(witnesses);
 }
 
+Survey survey_other_joined(Context& context, const Facts& facts, const Survey& surveyed, Reach reach) {
+    LunList others = facts.disks.list(facts.disks.joined.selection);
+    std::erase_if(
+        others, [&](const scsi::Lun* lun) { return std::ranges::count(surveyed, lun, &LunState::lun) > 0; });
+    return survey_holders(context, facts, others, reach);
+}
+
 LunList witnesses_for(Context& context, const Facts& facts, const Survey& surveyed) {
     if (!facts.record.key) return {};
     if (facts.record.luns.empty())
         fail(
             "every LUN of this boot has been forgotten, so none can tell whether this node was fenced; "
             "run 'scsi_reserve start --force'");
-    LunList witnesses = facts.disks.list(facts.disks.joined.selection), unread;
-    Survey states;
-    for (const scsi::Lun* lun : witnesses) {
-        if (const auto known = std::ranges::find(surveyed, lun, &LunState::lun); known != surveyed.end())
-            states.push_back(*known);
-        else
-            unread.push_back(lun);
-    }
-    std::ranges::move(survey_holders(context, facts, unread, Reach::any_path), std::back_inserter(states));
+    const devices::Selection& joined = facts.disks.joined.selection;
+    Survey states = survey_other_joined(context, facts, surveyed, Reach::any_path);
+    std::ranges::copy_if(surveyed, std::back_inserter(states),
+                         [&](const LunState& state) { return joined.chosen.contains(state.lun->wwid); });
     require_not_fenced(facts, states);
-    return witnesses;
+    return facts.disks.list(joined);
 }
 
 std::string multipathd_clash(const devices::MultipathKeys& multipathd, const LunState& state, Key key) {

@@ -16,6 +16,10 @@ Descriptor lock_for_change(Context& context);
 /// Throws Fenced unless every one of the LUNs lists this boot's key for us.
 void require_not_fenced(const Facts& facts, const fencing::Survey& witnesses);
 
+/// Reads those of this boot's LUNs that are not among `surveyed`.
+fencing::Survey survey_other_joined(Context& context, const Facts& facts, const fencing::Survey& surveyed,
+                                    fencing::Reach reach);
+
 /// The LUNs that this boot has joined, once they have shown that we are not fenced. None before it has any
 /// key. Those among `surveyed` are not read again.
 fencing::LunList witnesses_for(Context& context, const Facts& facts, const fencing::Survey& surveyed);

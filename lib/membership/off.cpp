@@ -29,8 +29,7 @@ void refuse_self(const Scope& scope) {
 
 fencing::FenceOrder order_for(Context& context, const Facts& facts, const Scope& scope) {
     const Self& self = scope.roster.self;
-    const auto names_holders = [](const LunState& state) { return !state.holders.empty(); };
-    const bool array_tells = std::ranges::any_of(scope.states, names_holders);
+    const bool array_tells = fencing::names_holders(scope.states);
     return {
         .self = {self.key.value_or(Key{}), facts.aptpl()},
         .judge = [&scope](const fencing::Survey& states) { return verdict_on(scope, states); },
@@ -40,7 +39,8 @@ fencing::FenceOrder order_for(Context& context, const Facts& facts, const Scope&
                 if (!array_tells && !facts.has_started())
                     fail("key {} is listed, but none of this node's paths has it; run 'scsi_reserve start'",
                          hex(*scope.roster.self.key));
-                refuse_key_of_another_host(facts, scope.states, *scope.roster.self.key);
+                refuse_key_of_another_host(facts, scope.states, *scope.roster.self.key,
+                                           {.path_has = path_prober(context, facts, scope.states)});
                 const Descriptor lock = context.store.lock_record_if_possible(context.io.time_left());
                 register_paths();
             }};
@@ -104,11 +104,10 @@ FenceOutcome evict(Context& context, Key key, Members members) {
     const Descriptor lock = hold_key(context);
     const Facts facts = read_facts(context, Root::may_be_frozen, Luns::own);
     warn_of_damaged_record(context, facts);
-    for (const Fault* fault : {&facts.configuration_fault, &facts.disks.own.fault}) {
-        // A list that was typed for this command is not to be replaced by the joined LUNs.
-        if (context.settings.devices && fault == &facts.disks.own.fault) fault->throw_if_any();
-        if (*fault) context.log.warn(fault->text);
-    }
+    if (facts.configuration_fault) context.log.warn(facts.configuration_fault.text);
+    // A list that was typed for this command is not to be replaced by the joined LUNs.
+    if (context.settings.devices) facts.disks.own.fault.throw_if_any();
+    if (facts.disks.own.fault) context.log.warn(facts.disks.own.fault.text);
     const Scope scope = scope_of_key(facts, survey_for(context, facts, {}), key);
     refuse_self(scope);
     if (members == Members::spared) refuse_members_key(facts, scope);

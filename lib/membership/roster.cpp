@@ -50,7 +50,8 @@ std::string Roster::describe(const Parties& owners) const {
 
 Roster roster_of(const Facts& facts, const std::vector<KnownNode>& known, Self self) {
     Roster roster{.foreign_keys = facts.configuration.sysconfig.foreign_keys, .self = std::move(self)};
-    for (const KnownNode& node : known) roster.add({node.name, node.standing == Standing::member});
+    for (const KnownNode& node : known)
+        roster.add({node.name, node.standing == Standing::member, !node.former_names.empty()});
     roster.us = facts.local_position ? *facts.local_position : roster.add({"this node"});
 
     for (PartyId position = 0; position < known.size(); ++position) {

@@ -11,7 +11,8 @@ using Parties = std::set<PartyId>;
 /// Whoever may own a key.
 struct Party {
     std::string name;
-    bool is_member = true;  ///< A fence must spare it. False for a node that has been removed.
+    bool is_member = true;     ///< A fence must spare it. False for a node that has been removed.
+    bool was_renamed = false;  ///< Or renumbered, in this boot: which machine it is was only inferred.
 };
 
 /// Who could have put which key on the LUNs, by the files and by all that this boot has seen.

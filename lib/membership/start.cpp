@@ -69,14 +69,6 @@ Survey survey_own(Context& context, const Facts& facts, StartMode mode) {
     return states;
 }
 
-/// A node has one key, so a new one goes on all its LUNs, also on those that the caller left out.
-void add_other_joined_luns(Context& context, const Facts& facts, Survey& states) {
-    LunList others = facts.disks.list(facts.disks.joined.selection);
-    std::erase_if(others,
-                  [&](const scsi::Lun* lun) { return std::ranges::count(states, lun, &LunState::lun) > 0; });
-    std::ranges::move(survey_holders(context, facts, others, Reach::every_path), std::back_inserter(states));
-}
-
 /// Where the array cannot tell, a path that kept another key through the reboot shows that keys have shifted.
 void refuse_shifted_key(Context& context, const Facts& facts, Survey states, Key key) {
     std::erase_if(states, [&](const LunState& state) {
@@ -95,7 +87,9 @@ KeyPlan choose_key(Context& context, const Facts& facts, Survey& states, Assuran
     const KeyRequest request{assurances.take_over, path_prober(context, facts, states)};
     KeyPlan plan = plan_key(facts, states, request);
     if ((plan.replaces || facts.record.key_being_left) && facts.settings.devices) {
-        add_other_joined_luns(context, facts, states);
+        // A node has one key, so a new one goes on all its LUNs, also on those that the caller left out.
+        std::ranges::move(survey_other_joined(context, facts, states, Reach::every_path),
+                          std::back_inserter(states));
         fencing::require_usable(states);
         plan = plan_key(facts, states, request);
     }
@@ -108,9 +102,9 @@ KeyPlan choose_key(Context& context, const Facts& facts, Survey& states, Assuran
 
 /// Where the array cannot tell, our old key may be listed because its next owner has taken it since we were
 /// fenced.
-void require_old_key_ours(Context& context, const Facts& facts, const Survey& states, Key key) {
-    const auto names_holders = [](const LunState& state) { return !state.holders.empty(); };
-    if (std::ranges::none_of(states, names_holders) &&
+void require_old_key_ours(Context& context, const Facts& facts, const Survey& states) {
+    const Key key = *facts.record.key;
+    if (!fencing::names_holders(states) &&
         other_host_with(facts, states, key, {.path_has = path_prober(context, facts, states)}))
         throw fencing::Fenced(formatted("no path has key {}; {}", hex(key), fencing::advice_when_fenced));
 }
@@ -194,11 +188,12 @@ Started start(Context& context, StartMode mode, Assurances assurances) {
         fail(
             "No devices found: all have been forgotten; 'scsi_reserve start --force' takes back those that "
             "answer");
-    if (!witnesses.empty() && facts.record.key && !assurances.take_over)
-        require_old_key_ours(context, facts, states, *facts.record.key);
+    const bool has_joined = !witnesses.empty();
+    if (has_joined && !assurances.take_over) require_old_key_ours(context, facts, states);
     const KeyPlan plan = choose_key(context, facts, states, assurances);
-    if (plan.replaces && !witnesses.empty()) require_old_key_ours(context, facts, states, *plan.replaces);
-    if (mode != StartMode::unfence && witnesses.empty()) require_operator_if_asked(facts, states, plan.key);
+    // --take-over speaks of the new key, not of the one that is being left.
+    if (has_joined && assurances.take_over && plan.replaces) require_old_key_ours(context, facts, states);
+    if (mode != StartMode::unfence && !has_joined) require_operator_if_asked(facts, states, plan.key);
     require_joinable(states, multipathd, plan.key);
     if (context.settings.dry_run) return rehearse_join(states, plan);
 

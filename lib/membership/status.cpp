@@ -32,8 +32,7 @@ bool all_have_keys(const std::vector<Victim>& victims) {
     return std::ranges::all_of(victims, [](const Victim& victim) { return victim.key.has_value(); });
 }
 
-std::string access_of(const Scope& scope) {
-    const fencing::Verdict verdict = verdict_on(scope, scope.states);
+std::string access_of(const Scope& scope, const fencing::Verdict& verdict) {
     std::vector<std::string> registered;
     for (const LunState& state : scope.states)
         if (!state.listed(verdict.victim_keys).empty()) registered.push_back(state.lun->label());
@@ -77,7 +76,7 @@ bool are_off(Context& context, const std::vector<Victim>& victims) {
         if (verdict.is_cut_off())
             say_if_key_alone(context, scope);
         else if (verdict.victim_keys.empty())
-            context.log.warn(access_of(scope));
+            context.log.warn(access_of(scope, verdict));
         all_off &= verdict.is_cut_off();
     }
     return all_off;
@@ -89,7 +88,8 @@ std::vector<std::string> access_of_nodes(Context& context, const std::vector<std
     std::vector<std::string> access;
     for (const std::string& name : names) {
         try {
-            access.push_back(access_of(scope_of(facts, states, {name})));
+            const Scope scope = scope_of(facts, states, {name});
+            access.push_back(access_of(scope, verdict_on(scope, scope.states)));
         } catch (const Error& error) {
             access.push_back(formatted("may still write: {}", error.what()));
         }

@@ -27,8 +27,8 @@ Problem unknown_key(const Attribution& attribution, Key key) {
             "unknown-key",
             formatted(
                 "if 'scsi_reserve key' shows it on a node, follow 'scsi_reserve check' there; otherwise run "
-                "'scsi_reserve evict {}{}', which fences any host that has it; or, for a host outside the "
-                "cluster, declare it in SCSI_RESERVATION_FOREIGN_KEYS",
+                "'scsi_reserve evict {}{}', which fences any host that has it; or, for a host that is never "
+                "fenced, declare it in SCSI_RESERVATION_FOREIGN_KEYS",
                 hex(key), attribution.owners_of(key).empty() ? "" : " --force")};
 }
 

@@ -65,6 +65,9 @@ std::vector<KnownNode> with_members(std::vector<KnownNode> known, const cluster:
             if (name != lower_case(node.name) && names.contains(name))
                 successors.merge(std::exchange(heirs, {}));
         }
+        // Of two that share out this node's name and id, one may be a new machine.
+        if (heirs.size() > 1 && node.standing == Standing::member)
+            successors.insert(heirs.begin(), heirs.end());
         for (const std::size_t heir : heirs) {
             if (node.standing == Standing::member) answer_to_names_of(result[heir], node);
             added_at[heir] = std::max(added_at[heir], node.added_at);

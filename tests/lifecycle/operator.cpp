@@ -38,8 +38,7 @@ public:
             bool tried = false;
             for (const Finding& finding : findings)
                 if (tried_.insert(id_of(finding)).second) tried |= first_resort(finding);
-            for (const Finding& refusal : refusals_)
-                if (!refusal.machine->has_joined) findings.push_back(refusal);
+            std::ranges::copy(refusals_, std::back_inserter(findings));
             const std::size_t refused = refusals_.size();
             if (!tried && !last_resort(findings) && refusals_.size() <= refused) break;
         }
@@ -79,6 +78,7 @@ private:
             command.find("evict") == std::string::npos && command.find("forget") == std::string::npos;
         if (!joins) return oracle_.watch(machine, work, loser).status == 0;
         const test::Ran ran = oracle_.join(machine, work);
+        if (ran.status == 0) forget_refusals(machine);
         return ran.status == 0 || follow_refusal(machine, command, ran);
     }
 
@@ -98,9 +98,13 @@ private:
                command.find("--force") == std::string::npos && run(machine, command + " --force");
     }
 
+    void forget_refusals(const Machine& machine) {
+        std::erase_if(refusals_, [&](const Finding& old) { return old.machine == &machine; });
+    }
+
     /// `check` cannot know all that `start` finds out, but a refusal has a fix too.
     bool joined(Machine& machine, const test::Ran& ran) {
-        std::erase_if(refusals_, [&](const Finding& old) { return old.machine == &machine; });
+        forget_refusals(machine);
         if (ran.err.find("--take-over") != std::string::npos)
             refusals_.push_back({&machine, "shared-key", ran.err, ran.err});
         return ran.status == 0;
@@ -151,6 +155,13 @@ private:
         return false;
     }
 
+    bool is_listed(Key key) const {
+        return std::ranges::any_of(world_.luns, [&](const sim::Lun& lun) {
+            return std::ranges::any_of(lun.registrations,
+                                       [&](const auto& entry) { return entry.second == key; });
+        });
+    }
+
     /// What 'scsi_reserve key' on each running node tells.
     Machine* user_of(Key key, const Machine* except = nullptr) {
         for (Machine& machine : world_.machines)
@@ -190,9 +201,9 @@ private:
         const std::string command = finding.command("forget");
         bool done = false;
         for (int number = 1; number <= lun_count; ++number) {
-            if (finding.problem.find(test::wwid(number)) == std::string::npos ||
-                world_.latest().luns.contains(number))
-                continue;
+            const bool is_in_use = world_.latest().luns.contains(number) ||
+                                   std::ranges::count(world_.latest().members, number, &Member::own_lun) > 0;
+            if (is_in_use || finding.problem.find(test::wwid(number)) == std::string::npos) continue;
             finding.machine->experience.luns.erase(number);
             done |= run(*finding.machine, command.substr(0, command.rfind(' ') + 1) + test::wwid(number));
         }
@@ -230,7 +241,7 @@ private:
 
     bool evict_if_unused(const Finding& finding) {
         const bool offers_it = finding.fix.find("evict") != std::string::npos;
-        return offers_it && !user_of(finding.key_to_evict()) &&
+        return offers_it && is_listed(finding.key_to_evict()) && !user_of(finding.key_to_evict()) &&
                run(*finding.machine, finding.command("evict"));
     }
 

@@ -33,13 +33,14 @@ bool share_name_or_id(const Member& a, const Member& b) {
 struct Sight {
     int adapter, holder;
     Key key;
+    int lun;
 };
 
 std::vector<Sight> sights(const World& world, const Luns& luns) {
     std::vector<Sight> all;
-    for (const sim::Lun& lun : luns)
-        for (const auto& [nexus, key] : lun.registrations)
-            all.push_back({sim::adapter_of(nexus), world.owner_of(nexus), key});
+    for (int number = 1; number <= std::ssize(luns); ++number)
+        for (const auto& [nexus, key] : luns[number - 1].registrations)
+            all.push_back({sim::adapter_of(nexus), world.owner_of(nexus), key, number});
     return all;
 }
 
@@ -114,7 +115,11 @@ bool has_two_readings(const World& world, const Machine& observer, const std::ve
 void update_keys(const World& world, Machine& machine, const std::vector<Sight>& all) {
     const Edition& edition = keys_edition(world, machine);
     KeySet listed, given;
-    for (const Sight& sight : all) listed.insert(sight.key);
+    // The machine no longer reads a LUN that it has retired.
+    const Edition& devices = world.editions[uses_pacemaker(world.setup.stack) ? machine.cib : machine.files];
+    for (const Sight& sight : all)
+        if (devices.luns.contains(sight.lun) || machine.experience.luns.contains(sight.lun))
+            listed.insert(sight.key);
     for (const Member& member : edition.members) given.insert(edition.key_of(member));
     std::erase_if(machine.experience.keys, [&](const std::pair<Key, int>& claim) {
         const auto holds = [&](const Sight& sight) {

@@ -1,4 +1,6 @@
 // The CIB's names and devices, where they do not simply repeat corosync.conf's.
+#include <sys/stat.h>
+
 #include "cluster/keys.h"
 #include "cluster_fixture.h"
 #include "support/text.h"
@@ -126,6 +128,16 @@ TEST_F(CibNames, ADraftOfTheFilesLeavesNoTraceInTheRecord) {
     EXPECT_THAT(a.call("action=monitor"), FailsWith("the node list has changed"));
     a.locations[0] = real;
     expect_fence_of_b("nodename=node2");
+}
+
+TEST_F(CibNames, ACibThatHangsStopsNoFenceEvenWithoutARecord) {
+    etc.write("sysconfig", "SCSI_RESERVATION_DEVICES=/dev/sda\n");
+    for (Node* node : {&a, &b}) ASSERT_THAT(node->run("scsi_reserve start"), Succeeds());
+    a.new_boot();
+    std::filesystem::remove(etc.path("cib.xml"));
+    ASSERT_EQ(mkfifo(etc.path("cib.xml").c_str(), 0600), 0);
+    EXPECT_THAT(a.call("nodename=node2 power_timeout=2"), Exits(0, powered_off));
+    EXPECT_EQ(lun(1).registrations.size(), 1U);
 }
 
 }  // namespace

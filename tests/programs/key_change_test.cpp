@@ -1,5 +1,6 @@
 // Changing to the key that the files now give, and never taking another host's.
 #include "cluster_fixture.h"
+#include "state/store.h"
 #include "support/file.h"
 
 namespace sharedroot::test {
@@ -87,6 +88,21 @@ TEST_F(KeyChange, AFencedNodeGetsNoNewKey) {
             EXPECT_EQ(b.run(std::string("scsi_reserve ") + command).status, 1) << command;
         EXPECT_EQ(b.writable_paths(), 0);
     }
+}
+
+TEST_F(KeyChange, AFencedNodeDoesNotFenceWithTheKeyThatItsPeerHasMovedTo) {
+    hide_holders();
+    ASSERT_THAT(c.call("nodename=node2"), Succeeds());
+    ASSERT_THAT(c.run("scsi_reserve reload"), Succeeds());
+    EXPECT_THAT(b.run("scsi_reserve evict 77"), FailsWith("held by another host"));
+    EXPECT_EQ(b.writable_paths(), 0);
+}
+
+TEST_F(KeyChange, TheWatchdogPassesWhileAChangeIsSlow) {
+    const Descriptor changing =
+        state::Store(b.files.path("state"), "").lock_membership(state::Store::Role::key_change, {});
+    b.files.write("etc/sysconfig/stonith", "--power-timeout=1\n");
+    EXPECT_THAT(b.run("fence_scsi_check"), Succeeds());
 }
 
 TEST_F(KeyChange, AChangeThatIsCutShortIsFinishedLater) {
