@@ -30,10 +30,24 @@ bool is_trustworthy(const Attribution& attribution) {
            });
 }
 
+/// Those that hold keys of two nodes, by the files: the machine has changed from one to the other.
+std::set<std::string> initiators_of_two_nodes(const Roster& roster, const Attribution& attribution) {
+    std::map<std::string, PartyId> first;
+    std::set<std::string> mixed;
+    for (const auto& [entry, ownership] : attribution.entries)
+        if (const auto filed = roster.by_files.find(entry.key);
+            filed != roster.by_files.end() &&
+            first.emplace(entry.initiator, filed->second).first->second != filed->second)
+            mixed.insert(entry.initiator);
+    return mixed;
+}
+
 void note_initiators(std::vector<KnownNode>& known, const Roster& roster, const Attribution& attribution) {
+    const std::set<std::string> mixed = initiators_of_two_nodes(roster, attribution);
     for (const auto& [entry, ownership] : attribution.entries) {
         const auto owner = ownership.sole_owner();
         if (entry.initiator.empty() || !owner || owner == roster.us || *owner >= known.size()) continue;
+        if (roster.parties[*owner].was_renamed && mixed.contains(entry.initiator)) continue;
         for (PartyId earlier = 0; earlier < known.size(); ++earlier) {
             KnownNode& node = known[earlier];
             const bool was_on_it = node.initiators.erase(entry.initiator) > 0;
@@ -124,8 +138,20 @@ std::vector<KnownNode> settled_by_full_house(const Facts& facts, const Survey& s
         if (std::erase_if(unexplained, [&](Key key) { return node.has_key(key); }) == 0 && !node.keys.empty())
             return known;
     if (!std::ranges::includes(facts.configuration.sysconfig.foreign_keys, unexplained)) return known;
-    for (KnownNode& node : known)
-        if (node.standing == Standing::removed && node.initiators.empty()) node.keys.clear();
+    const Entries entries = entries_in(states);
+    for (KnownNode& node : known) {
+        const auto is_on_its_initiator = [&](const scsi::Registration& entry) {
+            return node.initiators.contains(entry.initiator);
+        };
+        // It may only have been renamed, as another node was given its name.
+        const auto took_its_id = [&](const KnownNode& member) {
+            return member.standing == Standing::member && member.id == node.id &&
+                   !member.former_names.empty();
+        };
+        if (node.standing == Standing::removed && std::ranges::none_of(entries, is_on_its_initiator) &&
+            std::ranges::none_of(known, took_its_id))
+            node.keys.clear();
+    }
     return known;
 }
 

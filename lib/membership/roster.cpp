@@ -64,6 +64,11 @@ Roster roster_of(const Facts& facts, const std::vector<KnownNode>& known, Self s
             roster.by_initiator[initiator].insert(heirs.begin(), heirs.end());
     }
     for (const Key key : roster.self.keys) roster.claims[key].insert(roster.us);
+    // Under a key given by hand we do not know what an earlier boot left under the files' key for us.
+    if (roster.self.key_is_by_hand && facts.local())
+        for (const Key key : known[roster.us].keys)
+            if (roster.claims.contains(key) && !facts.local()->has_key(key))
+                roster.claims[key].insert(roster.us);
 
     for (PartyId position = 0; facts.cluster && position < facts.cluster->nodes.size(); ++position) {
         const cluster::Node& node = facts.cluster->nodes[position];

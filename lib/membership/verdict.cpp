@@ -103,7 +103,8 @@ Problem without_our_key(const Scope& scope, const LunState& state, Key key) {
                 "which undoes a fence"};
     if (scope.joined_luns.contains(state.lun->wwid)) return {cause, "fenced", fencing::advice_when_fenced};
     return {cause + ": this node has been fenced, or has not run 'fence_scsi -o on'", "not-registered",
-            "run 'scsi_reserve start'"};
+            scope.key_alone ? "run 'scsi_reserve start', or run this on a node that has joined"
+                            : "run 'scsi_reserve start'"};
 }
 
 fencing::Problems unfitness(const Scope& scope, const Survey& states) {

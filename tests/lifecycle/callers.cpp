@@ -96,6 +96,7 @@ void join_by_stock_agent(World& world, Machine& machine) {
     }
     machine.has_joined = true;
     machine.experience.reloaded_at = machine.files;
+    machine.experience.cib_at_reload = world.latest_edition();
     world.tell("m{}: the stock agent registers key {}", machine.number, hex(key));
 }
 

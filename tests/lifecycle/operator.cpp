@@ -73,13 +73,25 @@ private:
 
     bool run(Machine& machine, const std::string& command, const Machine* loser = nullptr) {
         ++tally_["fixes followed"];
-        const auto work = [&] { return world_.run(machine, command); };
         const bool joins =
             command.find("evict") == std::string::npos && command.find("forget") == std::string::npos;
-        if (!joins) return oracle_.watch(machine, work, loser).status == 0;
-        const test::Ran ran = oracle_.join(machine, work);
+        if (!joins) return run_where_it_works(machine, command, loser);
+        const test::Ran ran = oracle_.join(machine, [&] { return world_.run(machine, command); });
         if (ran.status == 0) forget_refusals(machine);
         return ran.status == 0 || follow_refusal(machine, command, ran);
+    }
+
+    bool run_where_it_works(Machine& first, const std::string& command, const Machine* loser) {
+        const auto run_on = [&](Machine& machine) {
+            return oracle_.watch(
+                machine, [&] { return world_.run(machine, command); }, loser);
+        };
+        const test::Ran ran = run_on(first);
+        if (ran.err.find("run this on a node that has joined") == std::string::npos) return ran.status == 0;
+        return std::ranges::any_of(world_.machines, [&](Machine& other) {
+            return &other != &first && can_act(world_, other) && other.has_joined &&
+                   run_on(other).status == 0;
+        });
     }
 
     /// `start`, which a stack that passes keys does through its own caller.

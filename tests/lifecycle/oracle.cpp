@@ -159,6 +159,7 @@ test::Ran Oracle::join(Machine& machine, const std::function<test::Ran()>& comma
     if (ran.status != 0 && ran.out.find("registered key") == std::string::npos) return ran;
     machine.has_joined = machine.experience.has_vouched = true;
     machine.experience.reloaded_at = machine.files;
+    machine.experience.cib_at_reload = machine.cib;
     for (const int number : world_.latest().luns)
         if (world_.setup.stack == Stack::cman_with_lvm ||
             (uses_pacemaker(world_.setup.stack) && !world_.editions[machine.cib].luns.contains(number)))
@@ -194,7 +195,11 @@ void Oracle::examine(Machine& observer) {
     if (!rollback.array_is_unchanged()) throw Violation{"check changed the array"};
     const bool sees_the_latest =
         observer.cib == world_.latest_edition() || !uses_pacemaker(world_.setup.stack);
-    if (observer.has_joined && sees_the_latest && is_healthy(world_, observer))
+    // Until it reloads, it keeps the LUNs of the cib.xml that it joined by.
+    const bool has_retired_lun =
+        uses_pacemaker(world_.setup.stack) &&
+        !std::ranges::includes(world_.latest().luns, world_.editions[observer.experience.cib_at_reload].luns);
+    if (observer.has_joined && sees_the_latest && !has_retired_lun && is_healthy(world_, observer))
         require_accepted(observer, nullptr, check);
     const bool expects_keys = world_.setup.stack != Stack::dlm_with_keys &&
                               check.out.find("do not give the keys") != std::string::npos;

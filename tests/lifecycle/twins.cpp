@@ -50,14 +50,23 @@ bool has_seen(const World& world, const Machine& observer, const std::function<b
                                [&](std::size_t seen) { return fits(world.editions[seen]); });
 }
 
+/// A remote node is known only from cib.xml, which may be older than the files.
+bool can_read_key_of(const World& world, const Machine& observer, int machine) {
+    if (world.setup.stack != Stack::pacemaker) return true;
+    const Edition &files = world.editions[observer.files], &cib = world.editions[observer.cib];
+    return !files.member_on(machine)->remote || cib.member_on(machine);
+}
+
 /// The machines that the observer has reason to think may have the key.
 std::set<int> suspects(const World& world, const Machine& observer, Key key) {
     std::set<int> machines;
-    if (const auto named = machine_with(keys_edition(world, observer), key)) machines.insert(*named);
     // Pacemaker passes its own key_value, whatever the files say.
     Edition as_called = keys_edition(world, observer);
     if (uses_pacemaker(world.setup.stack)) as_called.hashed = world.latest().hashed;
-    if (const auto named = machine_with(as_called, key)) machines.insert(*named);
+    for (const auto named : {machine_with(keys_edition(world, observer), key), machine_with(as_called, key)})
+        if (named && can_read_key_of(world, observer, *named)) machines.insert(*named);
+    // Where the array cannot tell, more entries under its own key look like its earlier sessions'.
+    if (!world.setup.array_tells() && world.keys_of(observer).contains(key)) machines.insert(observer.number);
     for (const auto& [remembered, machine] : observer.experience.keys)
         if (remembered == key) machines.insert(machine);
     return machines;
@@ -103,6 +112,9 @@ bool has_two_readings(const World& world, const Machine& observer, const std::ve
         const bool is_known =
             sight.holder == observer.number || observer.experience.adapters.contains(sight.adapter);
         by_key[sight.key].merge(is_known ? std::set{sight.holder} : suspects(world, observer, sight.key));
+        // Where the array cannot tell, a key that the observer has left may be its own dead session's.
+        if (!world.setup.array_tells() && !is_known && by_key[sight.key].contains(observer.number))
+            by_key[sight.key].insert(machine_count + sight.holder);
     }
     std::vector<std::set<int>> all;
     all.reserve(by_key.size());
@@ -135,8 +147,11 @@ void update_keys(const World& world, Machine& machine, const std::vector<Sight>&
         };
         return std::ranges::none_of(all, may_hold) || (listed == given && has_seen(world, machine, lacks_it));
     });
+    // A reload derives keys by cib.xml's key_value, so it learns nothing of a newer one.
+    if (world.setup.stack == Stack::pacemaker && devices.hashed != edition.hashed) return;
     for (const Member& member : edition.members)
-        machine.experience.keys.insert({edition.key_of(member), member.machine});
+        if (can_read_key_of(world, machine, member.machine))
+            machine.experience.keys.insert({edition.key_of(member), member.machine});
 }
 
 /// Whether the observer has seen a member whose name or id, by `same`, is another machine's in its files now.
@@ -257,7 +272,7 @@ std::string excuse_for_error(const World& world, const Machine& fencer, const Ma
         return a.name == b.name && a.id == b.id;
     };
     if (has_changed_hands(world, fencer, whole_identity) || has_lost_its_trail(world, fencer) ||
-        (victim && is_misnamed(world, fencer, *victim)))
+        has_namesake(world, fencer) || (victim && is_misnamed(world, fencer, *victim)))
         return "a name in disguise";
     return {};
 }

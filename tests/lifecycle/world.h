@@ -44,6 +44,7 @@ struct Experience {
     bool misled = false;          ///< It has seen a key on another machine than its files said.
     bool has_vouched = false;     ///< For its old hardware, by joining. A stock agent does not.
     std::size_t reloaded_at = 0;  ///< The latest edition when it last joined or reloaded.
+    std::size_t cib_at_reload = 0;
 };
 
 struct Machine {
