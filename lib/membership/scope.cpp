@@ -112,16 +112,17 @@ void doubt_nameless_members(Scope& scope, const Facts& facts) {
                                   "ambiguous-name", "give each node its name there"});
 }
 
-/// The key alone has chosen the victim, since the node list lacks its name. But the CIB may know that name.
-void doubt_key_of_other_name(Scope& scope, const Facts& facts, const Victim& victim) {
+/// The node list lacks the victim's name, so the key stands for it. But cib.xml may know that name by
+/// another.
+void doubt_key_against_cib(Scope& scope, const Facts& facts, const Victim& victim) {
     const cluster::Cib& cib = facts.configuration.cib;
     const auto named = std::ranges::find(cib.nodes, victim.name, &cluster::CibNode::name);
-    if (named == cib.nodes.end() || named->keys.empty() || std::ranges::count(named->keys, *victim.key) > 0)
-        return;
-    scope.doubts.add(
-        {formatted("{} gives '{}' the key {}, and key {} is {}'s", cib.file, victim.name,
-                   hex(named->keys.front()), hex(*victim.key), scope.roster.parties[scope.victim].name),
-         "ambiguous-name", "give all nodes the same files"});
+    if (named == cib.nodes.end() || std::ranges::count(named->keys, *victim.key) > 0) return;
+    for (const Key key : named->keys)
+        if (fencing::keys_in(scope.states).contains(key))
+            scope.doubts.add({formatted("{} gives '{}' key {}, which is listed, and the caller gives it {}",
+                                        cib.file, victim.name, hex(key), hex(*victim.key)),
+                              "ambiguous-name", "give all nodes the same files"});
 }
 
 }  // namespace
@@ -180,7 +181,7 @@ Scope scope_of(const Facts& facts, const Survey& states, const Victim& as_given)
         roster.with_unknown_keys.erase(scope.victim);
     }
     if (party) doubt_nameless_members(scope, facts);
-    if (party && named.empty() && victim.key) doubt_key_of_other_name(scope, facts, victim);
+    if (named.empty() && victim.key) doubt_key_against_cib(scope, facts, victim);
     if (!party && !victim.name.empty()) roster.add_heir_of_removed(scope.victim);
     // A node that was removed as another was added may be that one, still running under its old name.
     if (!named.empty() && !roster.parties[*party].is_member) named = roster.heirs[*party];
