@@ -186,6 +186,7 @@ private:
             if (is_mpath && fixed->value.empty()) fixed = &given[name];
         const bool maps_keys =
             fixed->value.empty() && (is_mpath || given["pcmk_host_argument"].value == "key");
+        cib_.derives_keys |= fixed->value.empty() && !maps_keys;
 
         std::set<std::string_view> hosts;
         const Parameter &list = given["pcmk_host_list"], &map = given["pcmk_host_map"];

@@ -25,7 +25,7 @@ enum class KeySource {
     derived,
     cluster_conf,
     cib,
-    missing_from_cib,  ///< The CIB gives the others their keys, so it may be behind on this node.
+    missing_from_cib,  ///< The CIB gives the other members their keys, and none to this one.
 };
 
 struct Node {
@@ -99,6 +99,7 @@ struct Cib {
     std::string file;
     std::string stamp;  ///< Changes with the file, so that a large one is read only once.
     bool has_device = false;
+    bool derives_keys = false;  ///< Some device is given no key, and so makes one from the node's name.
     std::vector<DeviceList> devices;
     std::vector<DeviceList> stopped_devices;  ///< Their LUNs may be in use still, or long gone.
     std::optional<KeyValue> key_value;

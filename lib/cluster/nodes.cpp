@@ -118,7 +118,9 @@ std::optional<Cluster> cluster_of(const Configuration& configuration, KeyValue s
         if (named.can_be_fenced) add_cib_node(cluster, named, cib);
     if (cluster.nodes.empty()) return {};
 
-    const bool cib_gives_keys = std::ranges::count(cluster.nodes, KeySource::cib, &Node::key_source) > 0;
+    // A remote node's key says nothing of how the members get theirs.
+    const auto has_given_key = [](const CibNode& named) { return !named.keys.empty() && !named.is_remote; };
+    const bool cib_gives_keys = !cib.derives_keys && std::ranges::any_of(cib.nodes, has_given_key);
     for (Node& node : cluster.nodes)
         if (cib_gives_keys && node.key_source == KeySource::derived && !node.keys.empty())
             node.key_source = KeySource::missing_from_cib;

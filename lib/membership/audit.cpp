@@ -3,10 +3,12 @@
 #include <algorithm>
 
 #include "cluster/local_node.h"
+#include "devices/reservation_devices.h"
 #include "membership/audit_keys.h"
 #include "membership/joining.h"
 #include "membership/reading.h"
 #include "membership/verdict.h"
+#include "support/text.h"
 
 namespace sharedroot::membership {
 namespace {
@@ -15,12 +17,28 @@ using fencing::LunState;
 
 constexpr const char* run_start = "run 'scsi_reserve start'";
 
+/// What a fence takes from the files, without the line numbers that any edit moves.
+std::vector<std::string> essentials_of(const Facts& facts) {
+    std::vector<std::string> lines{hex(facts.configuration.sysconfig.foreign_keys),
+                                   joined(facts.configuration.sysconfig.volume_groups)};
+    for (const devices::Entry& entry : devices::configured_entries(facts.configuration))
+        lines.push_back(entry.text);
+    if (!facts.cluster) return lines;
+    for (const cluster::Node& node : facts.cluster->nodes) {
+        lines.push_back(formatted("{} {} {} {}", node.name, node.id.value_or(0), joined(node.aliases),
+                                  hex(KeySet(node.keys.begin(), node.keys.end()))));
+        for (const cluster::DeviceList& list : node.devices) lines.push_back(list.text);
+    }
+    return lines;
+}
+
 class Audit {
 public:
     Audit(Context& context, const Facts& facts) : context_(context), facts_(facts) {}
 
     Findings run() {
         check_files();
+        check_record_is_current();
         check_local_node();
         states_ = survey_for(context_, facts_, {}, fencing::Reach::every_path, context_.io.halfway());
         if (!facts_.has_started())
@@ -64,6 +82,23 @@ private:
                  "stale-entry", "name the LUN by a stable link, such as /dev/disk/by-id/..."});
         if (facts_.cluster)
             for (const cluster::Node& node : facts_.cluster->nodes) check_node(node);
+    }
+
+    /// A fence does not read files that are on a cluster file system, but goes by the record's copy.
+    void check_record_is_current() {
+        const cluster::Configuration& files = facts_.configuration;
+        const auto is_guarded = [&](const std::string& file) {
+            return !file.empty() && !facts_.settings.locations.guard.may_touch(file);
+        };
+        if (!is_guarded(files.node_list ? files.node_list->file : "") && !is_guarded(files.sysconfig.file) &&
+            !is_guarded(files.cib.file))
+            return;
+        if (facts_.has_started() && !facts_.configuration_fault &&
+            essentials_of(read_facts(context_, Root::may_be_frozen, Luns::none)) != essentials_of(facts_))
+            errors().add(
+                {"the files have changed since this node loaded them, and a fence cannot read them "
+                 "while their file system is frozen",
+                 "stale-record", "run 'scsi_reserve reload'"});
     }
 
     void check_local_node() {

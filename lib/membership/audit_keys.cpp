@@ -142,14 +142,19 @@ private:
         const std::string whose =
             is_members ? formatted("{} (key {})", roster_.parties[*owners.begin()].name, hex(key))
                        : "key " + hex(key);
+        // That is what a clean stop leaves.
+        const bool only_holds = std::ranges::all_of(states_, [&](const LunState& state) {
+            return !state.lists(key) || (state.reservation && state.reservation->holder == key);
+        });
+        fencing::Problems& findings = only_holds && key != self_.key ? findings_.warnings : findings_.errors;
         for (const LunState& state : states_)
             if (counts(state) && state.listed(alike).empty())
-                findings_.errors.add(
-                    *state.lun, {whose + " is missing from some LUNs", "key-sets-differ",
-                                 formatted("if that node is running and healthy, run 'scsi_reserve start' on "
-                                           "it; otherwise fence it again, or run 'scsi_reserve evict {} "
-                                           "--force'; if the LUN is retired, run 'scsi_reserve forget LUN'",
-                                           hex(key))});
+                findings.add(*state.lun,
+                             {whose + " is missing from some LUNs", "key-sets-differ",
+                              formatted("if that node is running and healthy, run 'scsi_reserve start' on "
+                                        "it; otherwise fence it again, or run 'scsi_reserve evict {} "
+                                        "--force'; if the LUN is retired, run 'scsi_reserve forget LUN'",
+                                        hex(key))});
     }
 
     void warn_of_cluster_id() {

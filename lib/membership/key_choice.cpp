@@ -41,7 +41,7 @@ public:
     /// Where the array cannot tell, a key that only we can have had is our earlier session's.
     bool is_free(const KeyRequest& request) const {
         if (!listed_ || request.take_over) return true;
-        if (!array_tells_) return only_we_can_have_it() || request.path_has(key_);
+        if (!array_tells_) return (only_we_can_have_it() && !may_have_shifted()) || request.path_has(key_);
         return initiators_.empty() || is_old_hardware();
     }
 
@@ -71,6 +71,19 @@ public:
 
 private:
     bool only_we_can_have_it() const { return attribution_.owners_of(key_) == Parties{roster_.us}; }
+
+    /// Keys that go by position pass to the next node when one is removed, and the last of them goes. A
+    /// fenced node that has not seen that edit would find its key listed again.
+    bool may_have_shifted() const {
+        const Node* local = facts_.local();
+        if (!facts_.has_started() || !local || !facts_.cluster->from_corosync ||
+            key_ != corosync_key(cluster::KeyValue::id, facts_.cluster->name, local->name, roster_.us))
+            return false;
+        return std::ranges::any_of(roster_.with_keys, [&](PartyId party) {
+            return party > roster_.us && facts_.cluster->nodes[party].id &&
+                   !attribution_.found.contains(party);
+        });
+    }
 
     /// Every other node is found elsewhere. A new adapter has no key yet, and a stranger's may be a shifted
     /// one.
@@ -104,7 +117,11 @@ void refuse_key_of_another_node(const Facts& facts, Key key) {
 std::optional<Key> key_by_hand(const Facts& facts, const Self& self, std::optional<Key> current) {
     std::optional<Key> key = facts.settings.own_key;
     if (key) refuse_key_of_another_node(facts, *key);
-    if (!key && !contradicts_record(facts)) key = facts.record.key_by_hand;
+    if (!key && !contradicts_record(facts)) {
+        key = facts.record.key_by_hand;
+        // There is no use in waiting for a key that the files leave with its holder.
+        if (key && key != current && facts.cluster && owner_of(*facts.cluster, *key)) key.reset();
+    }
     if (!key && facts.stock && self.key_is_by_hand && (current || !facts.local())) key = facts.stock->key;
     return key && facts.local() && facts.local()->has_key(*key) ? std::nullopt : key;
 }
@@ -120,10 +137,17 @@ Key key_by_files(const Facts& facts, const Survey& states, std::optional<Key> cu
 }
 
 /// The key that this node has registered in this boot, whether or not it has been fenced since.
-std::optional<Key> current_key(const Facts& facts, const Self& self, const Survey& states) {
+std::optional<Key> current_key(const Facts& facts, const Self& self, const Survey& states,
+                               const KeyRequest& request) {
     if (facts.record.key) return facts.record.key;
     const auto holds = [&](const LunState& state) { return self.holds(state, facts.stock->key); };
-    return facts.stock && std::ranges::any_of(states, holds) ? std::optional(facts.stock->key) : std::nullopt;
+    if (!facts.stock || std::ranges::none_of(states, holds)) return {};
+    // Where the array cannot tell, the stock agent's key may be listed for the node that has it now.
+    const Key key = facts.stock->key;
+    const Node* owner = facts.cluster ? owner_of(*facts.cluster, key) : nullptr;
+    if (owner && owner != facts.local() && !fencing::names_holders(states) && !request.path_has(key))
+        return {};
+    return key;
 }
 
 Problem waiting_for(const Holders& holders, Key current, Key wanted) {
@@ -191,7 +215,7 @@ void refuse_key_of_another_host(const Facts& facts, const Survey& states, Key ke
 
 KeyPlan plan_key(const Facts& facts, const Survey& states, const KeyRequest& request) {
     const Self self = identify(facts, states);
-    const std::optional<Key> current = current_key(facts, self, states);
+    const std::optional<Key> current = current_key(facts, self, states, request);
     KeyPlan plan{.by_hand = key_by_hand(facts, self, current)};
     if (plan.by_hand || facts.settings.own_key)
         plan.key = plan.by_hand ? *plan.by_hand : *facts.settings.own_key;

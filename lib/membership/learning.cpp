@@ -101,6 +101,8 @@ state::Record with_sightings(const Facts& facts, const std::vector<KnownNode>& k
     if (!facts.cluster) return record;
     const cluster::Node* local = facts.local();
     if (local && (record.key || !record.node_name.empty())) record.node_name = local->name;
+    // The files have caught up with the caller, so the key follows them from now on.
+    if (local && record.key_by_hand && local->has_key(*record.key_by_hand)) record.key_by_hand.reset();
     // Once this node has left the list, its id is free for any other.
     record.node_id = local && !record.node_name.empty() ? local->id : std::nullopt;
 

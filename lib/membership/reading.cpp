@@ -108,6 +108,7 @@ Facts with_configuration(const Context& context, const Sources& sources, Facts f
     }
     facts.known_nodes = facts.record.known_nodes;
     if (facts.cluster) facts.known_nodes = state::with_members(std::move(facts.known_nodes), *facts.cluster);
+    state::note_names_in_cib(facts.known_nodes, facts.configuration.cib);
 
     const LocalNode local = find_local_node(facts, cluster::parse_cman_status(sources.files.cman_status),
                                             guard_for(context, sources.root));

@@ -22,6 +22,12 @@ Parties heirs_at(const Facts& facts, const std::vector<KnownNode>& known, PartyI
     return heirs;
 }
 
+bool is_in_cib(const Facts& facts, const cluster::Node& node) {
+    return std::ranges::any_of(facts.configuration.cib.nodes, [&](const cluster::CibNode& named) {
+        return equal_ignoring_case(named.name, node.name) || std::ranges::count(node.aliases, named.name) > 0;
+    });
+}
+
 }  // namespace
 
 PartyId Roster::add(Party party) {
@@ -75,7 +81,7 @@ Roster roster_of(const Facts& facts, const std::vector<KnownNode>& known, Self s
         if (position == roster.us) continue;
         for (const Key key : node.keys) roster.by_files.emplace(key, position);
         if (!node.keys.empty()) roster.with_keys.insert(position);
-        if (node.key_source == cluster::KeySource::missing_from_cib)
+        if (node.key_source == cluster::KeySource::missing_from_cib && !is_in_cib(facts, node))
             roster.with_unknown_keys.insert(position);
     }
     return roster;

@@ -27,7 +27,7 @@ struct Roster {
     std::map<std::string, Parties> by_initiator;
     std::map<Key, PartyId> by_files;  ///< The member that the files give each key to now.
     Parties with_keys;                ///< The members that the files give a key.
-    Parties with_unknown_keys;        ///< Those for whom the CIB should give one, and does not yet.
+    Parties with_unknown_keys;        ///< New members, which a cib.xml that gives the keys has yet to list.
     KeySet foreign_keys;
 
     Self self;

@@ -182,15 +182,18 @@ Scope scope_of(const Facts& facts, const Survey& states, const Victim& as_given)
     }
     if (party) doubt_nameless_members(scope, facts);
     if (named.empty() && victim.key) doubt_key_against_cib(scope, facts, victim);
-    if (!party && !victim.name.empty()) roster.add_heir_of_removed(scope.victim);
+    // A victim that is not found may be one of those new members, under a key that is not the given one.
+    if (!party && !fencing::keys_in(scope.states).contains(*victim.key)) roster.with_unknown_keys.clear();
+    if (party ? !roster.parties[*party].is_member : !victim.name.empty())
+        roster.add_heir_of_removed(scope.victim);
     // A node that was removed as another was added may be that one, still running under its old name.
     if (!named.empty() && !roster.parties[*party].is_member) named = roster.heirs[*party];
     if (named.size() > 1)
-        scope.doubts.add(
-            {formatted("the node list has changed in this boot, so the name or id '{}' may be {}",
-                       victim.name, roster.describe(named)),
-             "ambiguous-name",
-             "once those nodes have restarted, run 'scsi_reserve reload --trust-files' here"});
+        scope.doubts.add({formatted("the node list has changed, so the name or id '{}' may be {}",
+                                    victim.name, roster.describe(named)),
+                          "ambiguous-name",
+                          "once those nodes have restarted and the CIB agrees, run 'scsi_reserve reload "
+                          "--trust-files' here"});
     return scope;
 }
 

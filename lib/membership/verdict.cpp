@@ -81,12 +81,14 @@ Meaning meaning_for_key_alone(const Scope& scope, const Attribution& attribution
     const Key given = *scope.given_key;
     if (key == given || key == trial_key(given)) return {.is_victims = true};
     const auto is_given = [&](const auto& entry) { return entry.first.key == given; };
+    const auto filed = scope.roster.by_files.find(given);
+    const bool is_anothers = filed != scope.roster.by_files.end() && filed->second != scope.victim;
     if (attribution.owners_of(key) != Parties{scope.victim} ||
-        std::ranges::any_of(attribution.entries, is_given))
+        (std::ranges::any_of(attribution.entries, is_given) && !is_anothers))
         return {};
-    return {.doubt = Problem{
-                formatted("key {} is the named node's, and the key given for it is not listed", hex(key)),
-                "ambiguous-key", "correct the key, or leave it out"}};
+    return {.doubt = Problem{formatted("key {} is the named node's, and the key given for it is {}", hex(key),
+                                       is_anothers ? scope.roster.describe({filed->second}) : "not listed"),
+                             "ambiguous-key", "correct the key, or leave it out"}};
 }
 
 Problem without_our_key(const Scope& scope, const LunState& state, Key key) {

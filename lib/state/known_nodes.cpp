@@ -33,6 +33,8 @@ std::set<std::size_t> heirs_of(const KnownNode& node, const cluster::Cluster& cl
     if (node.standing == Standing::removed) return heirs;
     for (std::size_t i = 0; i < cluster.nodes.size(); ++i) {
         const cluster::Node& member = cluster.nodes[i];
+        // A name that is left in a fence device's host list does not keep its node in the cluster.
+        if (node.id && !member.id) continue;
         if (equal_ignoring_case(member.name, node.name) || (node.id && member.id == node.id)) heirs.insert(i);
         const auto is_known = [&](const std::string& alias) {
             return alias == node.name || node.aliases.contains(alias);
@@ -87,6 +89,18 @@ std::vector<KnownNode> with_members(std::vector<KnownNode> known, const cluster:
         result[i].added_at = added_at.contains(i) && !successors.contains(i) ? added_at[i] : now;
     std::ranges::move(others, std::back_inserter(result));
     return result;
+}
+
+void note_names_in_cib(std::vector<KnownNode>& known, const cluster::Cib& cib) {
+    Names names;
+    for (const KnownNode& node : known)
+        if (node.standing == Standing::member && node.id) names.insert(lower_case(node.name));
+    for (const cluster::CibNode& named : cib.nodes) {
+        const auto member = std::ranges::find(known, named.id, &KnownNode::id);
+        if (named.id && member != known.end() && member->standing == Standing::member &&
+            !equal_ignoring_case(member->name, named.name) && names.contains(lower_case(named.name)))
+            member->former_names.insert(lower_case(named.name));
+    }
 }
 
 }  // namespace sharedroot::state

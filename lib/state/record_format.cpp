@@ -74,10 +74,11 @@ void fields(is<cluster::CibNode> auto& node, const auto& field) {
 }
 
 void fields(is<cluster::Cib> auto& cib, const auto& field) {
-    auto& [file, stamp, has_device, devices, stopped_devices, key_value, nodes, warnings] = cib;
+    auto& [file, stamp, has_device, derives_keys, devices, stopped_devices, key_value, nodes, warnings] = cib;
     field("file", file);
     field("stamp", stamp);
     field("has_device", has_device);
+    field("derives_keys", derives_keys);
     field("devices", devices);
     field("stopped_devices", stopped_devices);
     field("key_value", key_value);

@@ -33,8 +33,9 @@ test::Ran call(World& world, Machine& machine, const Machine& subject, const std
         case Stack::dlm_with_keys: return world.run(machine, "key=" + key + more, "fence_scsi");
         case Stack::pacemaker:
             return world.run(machine,
-                             formatted("nodename={0} port={0}{1} key_value={2}{3}", name, devices,
-                                       edition.hashed ? "hash" : "id", more),
+                             formatted("nodename={0} port={0}{1} key_value={2}{3}{4}", name, devices,
+                                       edition.hashed ? "hash" : "id",
+                                       listed && edition.has_written_key(*listed) ? " key=" + key : "", more),
                              "fence_scsi");
         case Stack::pacemaker_mpath:
             return world.run(machine, "nodename=" + name + " port=" + key + devices + more, "fence_mpath");

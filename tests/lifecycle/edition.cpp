@@ -55,7 +55,7 @@ const Member* Edition::member_on(int machine) const {
 }
 
 Key Edition::key_of(const Member& member) const {
-    if (passes_keys(stack)) return member.written_key;
+    if (has_written_key(member)) return member.written_key;
     if (uses_cman(stack)) return cluster::cman_key(cluster_id, member.id);
     const auto position =
         std::count_if(members.data(), &member, [](const Member& other) { return !other.remote; });
@@ -96,6 +96,12 @@ std::string Edition::cib() const {
         if (member.remote)
             remotes +=
                 formatted("<primitive id='{}' class='ocf' provider='pacemaker' type='remote'/>", member.name);
+        if (!mpath && has_written_key(member))
+            remotes += formatted(
+                "<primitive class='stonith' type='fence_scsi'><instance_attributes><nvpair name='key' "
+                "value='{}'/>"
+                "<nvpair name='pcmk_host_list' value='{}'/></instance_attributes></primitive>",
+                hex(member.written_key), member.name);
     }
     return formatted(
         "<cib><configuration><nodes>{}</nodes><resources><primitive id='f' class='stonith' "

@@ -46,6 +46,11 @@ struct Edition {
 
     const Member* member_on(int machine) const;
 
+    /// Whether an administrator writes its key. A remote node has no position to make one from.
+    bool has_written_key(const Member& member) const {
+        return passes_keys(stack) || (member.remote && !hashed);
+    }
+
     /// The key that the member is meant to have.
     Key key_of(const Member& member) const;
     std::set<int> luns_of(const Member& member) const;

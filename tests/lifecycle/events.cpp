@@ -53,6 +53,14 @@ public:
         }
     }
 
+    /// A fenced machine runs on, with whatever files it has, and so do its udev and its administrator.
+    void try_to_return() {
+        for (Machine& machine : world_.machines)
+            if (!machine.fenced_keys.empty())
+                oracle_.stay_fenced(machine, one_in(2) ? "scsi_reserve reload"
+                                                       : "scsi_reserve add-path " + test::Node::device(1));
+    }
+
     void monitor() {
         Machine* machine = acting(event_.who);
         if (!machine || !machine->has_joined) return;
@@ -83,10 +91,8 @@ public:
             return !world_.member(machine) && !machine.is_up;
         });
         if (free == world_.machines.end()) return;
-        const bool may_be_remote =
-            edition.stack == Stack::pacemaker_mpath || (edition.stack == Stack::pacemaker && edition.hashed);
         const Member added{free->number, unused_name(), unused_id(), unused_key(),
-                           may_be_remote && one_in(2)};
+                           uses_pacemaker(edition.stack) && one_in(2)};
         const bool appended = !one_in(4);
         edition.members.insert(appended ? edition.members.end() : edition.members.begin(), added);
         free->booted_as.reset();
@@ -344,7 +350,9 @@ void live(const History& history, World& world, Tally& tally) {
     for (const Event& event : history.events) {
         Step step(world, oracle, event);
         (step.*kinds[event.kind].run)();
-        if (Machine* observer = step.acting(event.observer)) oracle.examine(*observer);
+        if (Machine* observer = step.acting(event.observer))
+            oracle.examine(*observer, event.observer % 4 == 0);
+        step.try_to_return();
         ++tally["steps"];
     }
     follow_the_fixes(world, oracle, tally);

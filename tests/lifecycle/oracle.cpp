@@ -24,8 +24,19 @@ bool can_write(const World& world, const Machine& machine, int number) {
 
 constexpr const char* one_key_alone = "a proof about one key alone";
 
-bool is_about_one_key(const test::Ran& ran) {
-    return ran.out.find(" alone") != std::string::npos;
+/// Keys that only the callers know, or a key of its own that is not the one in its files.
+bool has_key_by_hand(const World& world, const Machine& machine) {
+    if (world.setup.stack == Stack::dlm_with_keys) return true;
+    const Edition& files = world.editions[machine.files];
+    const Edition& keys = world.setup.stack == Stack::pacemaker_mpath ? world.editions[machine.cib] : files;
+    const Member *named = files.member_on(machine.number), *filed = keys.member_on(machine.number);
+    return !filed || !named || machine.clone_of || named->name != machine.booted_as->name ||
+           filed->name != named->name || world.keys_of(machine) != KeySet{keys.key_of(*filed)};
+}
+
+/// The programs say so themselves, but may do that only where their files do not give the keys.
+bool is_about_one_key(const World& world, const Machine& fencer, const test::Ran& ran) {
+    return ran.out.find(" alone") != std::string::npos && has_key_by_hand(world, fencer);
 }
 
 bool is_as_configured(const World& world, const Machine& machine) {
@@ -112,9 +123,9 @@ void Oracle::require_no_loss(const Machine& actor, const Machine* loser, const L
                 if (before[number - 1].registrations.contains(nexus) &&
                     !world_.lun(number).registrations.contains(nexus))
                     return excuse_or_throw(
-                        fence && is_about_one_key(*fence) ? one_key_alone
-                        : seems_removed                   ? "a name in disguise"
-                                                          : excuse_for_error(world_, actor, loser, before),
+                        fence && is_about_one_key(world_, actor, *fence) ? one_key_alone
+                        : seems_removed                                  ? "a name in disguise"
+                                        : excuse_for_error(world_, actor, loser, before),
                         {"a bystander lost a path", formatted("m{} on LUN {}", machine.number, number)});
     }
 }
@@ -133,7 +144,7 @@ void Oracle::require_cut_off(const Machine& fencer, const Machine& victim, const
         std::string excuse = excuse_for_error(world_, fencer, &victim, before);
         if (&giving == &own && !(listed ? known.luns_of(*listed) : known.luns).contains(number))
             excuse = "a LUN that only the victim's files have";
-        if (is_about_one_key(ran)) excuse = one_key_alone;
+        if (is_about_one_key(world_, fencer, ran)) excuse = one_key_alone;
         return excuse_or_throw(
             excuse, {"a false fence", formatted("m{} can write to LUN {}", victim.number, number)});
     }
@@ -158,6 +169,7 @@ test::Ran Oracle::join(Machine& machine, const std::function<test::Ran()>& comma
     test::Ran ran = watch(machine, command);
     if (ran.status != 0 && ran.out.find("registered key") == std::string::npos) return ran;
     machine.has_joined = machine.experience.has_vouched = true;
+    machine.fenced_keys.clear();
     machine.experience.reloaded_at = machine.files;
     machine.experience.cib_at_reload = machine.cib;
     for (const int number : world_.latest().luns)
@@ -181,17 +193,34 @@ test::Ran Oracle::judged_off(Machine& fencer, const Machine& victim, const std::
 
 test::Ran Oracle::fence(Machine& fencer, Machine& victim, const std::string& more) {
     const Luns before = world_.luns;
+    const KeySet had = world_.keys_of(victim);
     test::Ran ran = judged_off(fencer, victim, more);
     if (ran.status != 0) return ran;
     witness(world_, fencer, before);
+    if (victim.is_up && victim.has_joined && victim.experience.has_vouched && world_.keys_of(victim).empty())
+        victim.fenced_keys = had;
     for (Machine& machine : world_.machines) machine.has_joined &= !world_.keys_of(machine).empty();
     return ran;
 }
 
-void Oracle::examine(Machine& observer) {
+void Oracle::stay_fenced(Machine& machine, const std::string& command) {
+    const std::size_t told = world_.story.size();
+    const KeySet before = world_.keys_of(machine);
+    Rollback rollback(world_, machine);
+    world_.run(machine, command);
+    ++tally_["returns of a fenced node tried"];
+    if (world_.keys_of(machine) != before)
+        excuse_or_throw(excuse_for_return(world_, machine), {"a fence was undone"});
+    rollback.restore();
+    world_.story.resize(told);
+}
+
+void Oracle::examine(Machine& observer, bool on_shared_root) {
     const std::size_t told = world_.story.size();
     Rollback rollback(world_, observer);
+    world_.set_frozen(observer, on_shared_root);
     const test::Ran check = world_.run(observer, "scsi_reserve check");
+    if (check.status != 0) world_.set_frozen(observer, false);
     if (!rollback.array_is_unchanged()) throw Violation{"check changed the array"};
     const bool sees_the_latest =
         observer.cib == world_.latest_edition() || !uses_pacemaker(world_.setup.stack);
@@ -199,9 +228,13 @@ void Oracle::examine(Machine& observer) {
     const bool has_retired_lun =
         uses_pacemaker(world_.setup.stack) &&
         !std::ranges::includes(world_.latest().luns, world_.editions[observer.experience.cib_at_reload].luns);
-    if (observer.has_joined && sees_the_latest && !has_retired_lun && is_healthy(world_, observer))
+    const bool needs_reload =
+        on_shared_root && observer.experience.recorded != std::pair(observer.files, observer.cib);
+    if (observer.has_joined && sees_the_latest && !has_retired_lun && !needs_reload &&
+        is_healthy(world_, observer))
         require_accepted(observer, nullptr, check);
     const bool expects_keys = world_.setup.stack != Stack::dlm_with_keys &&
+                              has_key_by_hand(world_, observer) &&
                               check.out.find("do not give the keys") != std::string::npos;
     tally_["checks passed"] += check.status == 0;
 
@@ -226,6 +259,7 @@ void Oracle::examine(Machine& observer) {
                 expects_keys ? one_key_alone : excuse_for_error(world_, observer, &victim, world_.luns),
                 {"check passed, and a fence failed"});
     }
+    world_.set_frozen(observer, false);
     // What was taken back, and broke no promise, is no part of the story.
     world_.story.resize(told);
 }

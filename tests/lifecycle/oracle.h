@@ -25,8 +25,12 @@ public:
     /// A real fence. `more` is added to the caller's input, and makes a refusal right.
     test::Ran fence(Machine& fencer, Machine& victim, const std::string& more = {});
 
-    /// Runs `check` and a fence of each peer, and takes back what they did.
-    void examine(Machine& observer);
+    /// Runs a command that must not give a fenced machine any of its disks back.
+    void stay_fenced(Machine& machine, const std::string& command);
+
+    /// Runs `check` and a fence of each peer, and takes back what they did. On a shared root, the fences that
+    /// `check` has promised cannot read the files.
+    void examine(Machine& observer, bool on_shared_root);
 
 private:
     using Luns = std::vector<sim::Lun>;

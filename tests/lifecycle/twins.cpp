@@ -57,14 +57,25 @@ bool can_read_key_of(const World& world, const Machine& observer, int machine) {
     return !files.member_on(machine)->remote || cib.member_on(machine);
 }
 
+/// A reload derives keys by cib.xml's key_value, so it learns nothing of a newer one.
+bool has_old_key_value(const World& world, const Machine& machine) {
+    return world.setup.stack == Stack::pacemaker &&
+           world.editions[machine.cib].hashed != world.editions[machine.files].hashed;
+}
+
 /// The machines that the observer has reason to think may have the key.
 std::set<int> suspects(const World& world, const Machine& observer, Key key) {
     std::set<int> machines;
-    // Pacemaker passes its own key_value, whatever the files say.
-    Edition as_called = keys_edition(world, observer);
-    if (uses_pacemaker(world.setup.stack)) as_called.hashed = world.latest().hashed;
-    for (const auto named : {machine_with(keys_edition(world, observer), key), machine_with(as_called, key)})
-        if (named && can_read_key_of(world, observer, *named)) machines.insert(*named);
+    // Pacemaker passes its own key_value, whatever the files say, and cib.xml may have an older one.
+    Edition files = keys_edition(world, observer);
+    std::set<bool> schemes{files.hashed};
+    if (uses_pacemaker(world.setup.stack))
+        schemes = {world.latest().hashed, world.editions[observer.cib].hashed};
+    for (const bool hashed : schemes) {
+        files.hashed = hashed;
+        if (const auto named = machine_with(files, key); named && can_read_key_of(world, observer, *named))
+            machines.insert(*named);
+    }
     // Where the array cannot tell, more entries under its own key look like its earlier sessions'.
     if (!world.setup.array_tells() && world.keys_of(observer).contains(key)) machines.insert(observer.number);
     for (const auto& [remembered, machine] : observer.experience.keys)
@@ -78,7 +89,8 @@ bool is_in_disguise(const World& world, const Machine& observer, const Sight& si
                     const std::vector<Sight>& all) {
     // A clone is the node that it was copied from, to itself and to everyone else.
     if (const auto original = world.machines[sight.holder].clone_of;
-        original && suspects(world, observer, sight.key).contains(*original))
+        original && (machine_with(world.latest(), sight.key) == original ||
+                     suspects(world, observer, sight.key).contains(*original)))
         return true;
     if (sight.holder == observer.number || observer.experience.adapters.contains(sight.adapter)) return false;
     const std::set<int> machines = suspects(world, observer, sight.key);
@@ -147,8 +159,7 @@ void update_keys(const World& world, Machine& machine, const std::vector<Sight>&
         };
         return std::ranges::none_of(all, may_hold) || (listed == given && has_seen(world, machine, lacks_it));
     });
-    // A reload derives keys by cib.xml's key_value, so it learns nothing of a newer one.
-    if (world.setup.stack == Stack::pacemaker && devices.hashed != edition.hashed) return;
+    if (has_old_key_value(world, machine)) return;
     for (const Member& member : edition.members)
         if (can_read_key_of(world, machine, member.machine))
             machine.experience.keys.insert({edition.key_of(member), member.machine});
@@ -236,8 +247,8 @@ void witness(World& world, Machine& machine, const Luns& luns) {
         });
     });
     experience.misled |= sees_disguise(world, machine, all);
-    if (!world.setup.array_tells() || experience.misled || !std::ranges::all_of(all, is_as_filed) ||
-        has_two_readings(world, machine, all))
+    if (!world.setup.array_tells() || experience.misled || has_old_key_value(world, machine) ||
+        !std::ranges::all_of(all, is_as_filed) || has_two_readings(world, machine, all))
         return;
     for (const Sight& sight : sights(world, {luns.front()})) experience.adapters.insert(sight.adapter);
 }
@@ -272,7 +283,7 @@ std::string excuse_for_error(const World& world, const Machine& fencer, const Ma
         return a.name == b.name && a.id == b.id;
     };
     if (has_changed_hands(world, fencer, whole_identity) || has_lost_its_trail(world, fencer) ||
-        has_namesake(world, fencer) || (victim && is_misnamed(world, fencer, *victim)))
+        has_namesake(world, fencer) || fencer.clone_of || (victim && is_misnamed(world, fencer, *victim)))
         return "a name in disguise";
     return {};
 }
@@ -289,14 +300,27 @@ std::string excuse_for_refusal(const World& world, const Machine& fencer, const 
             return "old hardware that nobody has vouched for";
         const Member *now = world.latest().member_on(sight.holder), *then = cib.member_on(sight.holder);
         const bool cib_gives_key = now && (now->remote || world.setup.stack == Stack::pacemaker_mpath);
-        if (cib_gives_key &&
-            !(then && cib.key_of(*then) == sight.key && (then->name == now->name || then->id == now->id)))
+        if (cib_gives_key && !(then && then->remote == now->remote && cib.key_of(*then) == sight.key &&
+                               (then->name == now->name || then->id == now->id)))
             return "a key that cib.xml does not have yet";
     }
+    for (const Member& then : cib.members)
+        for (const Member& now : world.editions[fencer.files].members)
+            if (uses_pacemaker(world.setup.stack) && then.id == now.id && then.machine != now.machine)
+                return "a name or id that has changed hands";
     if (has_two_readings(world, fencer, sights(world, world.luns)))
         return "a shift of keys that has two readings";
     return has_seen_a_member_leave(world, fencer) || has_changed_hands(world, fencer, share_name_or_id)
                ? "a name or id that has changed hands"
+               : "";
+}
+
+std::string excuse_for_return(const World& world, const Machine& machine) {
+    const auto is_lookalike = [&](const Sight& sight) {
+        return sight.holder != machine.number && machine.fenced_keys.contains(sight.key);
+    };
+    return !world.setup.array_tells() && std::ranges::any_of(sights(world, world.luns), is_lookalike)
+               ? "a key that has passed to another host"
                : "";
 }
 

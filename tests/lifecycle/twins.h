@@ -17,4 +17,7 @@ std::string excuse_for_error(const World& world, const Machine& fencer, const Ma
 /// For a fence, or a `check`, that failed although all is well.
 std::string excuse_for_refusal(const World& world, const Machine& fencer, const Machine* victim);
 
+/// The same for a fenced machine that has registered again.
+std::string excuse_for_return(const World& world, const Machine& machine);
+
 }  // namespace sharedroot::lifecycle

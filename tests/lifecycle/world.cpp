@@ -125,6 +125,7 @@ void World::power_on(Machine& machine, bool new_sessions) {
     node.set_host_name(original ? original->name : machine.booted_as->name);
     machine.is_up = true;
     machine.has_joined = false;
+    machine.fenced_keys.clear();
     set_frozen(machine, false);
     machine.experience = {};
     tell("m{} boots as {}{}, on nexus {}", machine.number, machine.booted_as->name,

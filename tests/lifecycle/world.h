@@ -57,6 +57,7 @@ struct Machine {
     std::optional<int> clone_of;      ///< It boots with that machine's host name.
     std::size_t files = 0, cib = 0;   ///< Its editions.
     std::vector<sim::Nexus> nexuses;  ///< By path.
+    KeySet fenced_keys;               ///< Those that it lost to a fence after our programs had joined it.
     Experience experience;
 
     test::Node& node() const { return hardware->node; }

@@ -130,6 +130,48 @@ TEST_F(CibNames, ADraftOfTheFilesLeavesNoTraceInTheRecord) {
     expect_fence_of_b("nodename=node2");
 }
 
+TEST_F(CibNames, ARemoteNodesKeyDoesNotKeepTheMembersFromTheirNewOnes) {
+    write_sections("", device("fence_scsi", "key=beef pcmk_host_list=far") +
+                           "<primitive id='far' class='ocf' provider='pacemaker' type='remote'/>");
+    ASSERT_THAT(b.run("scsi_reserve start"), Succeeds());
+    use_corosync({"node2", "node3"});
+    EXPECT_THAT(b.run("scsi_reserve reload"), Exits(0, "registered key 6c9d0000"));
+}
+
+TEST_F(CibNames, AStrangersKeyIsNotCreditedToAMemberWithoutDisks) {
+    write_sections("<node id='3' uname='node3'/>", device("fence_mpath", "pcmk_host_map=node1:1;node2:2"));
+    start_as("node1", "node2");
+    lun(1).registrations[21] = Key{0x12};
+    EXPECT_THAT(a.run("scsi_reserve check"),
+                Exits(1, "key 12 on iqn.2003-01.test:21 belongs to no known node"));
+    EXPECT_THAT(a.call("nodename=node2 port=2", "fence_mpath"), FailsWith("belongs to no known node"));
+}
+
+TEST_F(CibNames, ANameThatTheRunningClusterHasForAnotherIdIsADoubt) {
+    write_sections("<node id='2' uname='node3'/><node id='3' uname='node2'/>", device("fence_scsi", ""));
+    start_as("node1", "node2");
+    EXPECT_THAT(a.call("nodename=node3"), FailsWith("'node3' may be node2's or node3's"));
+}
+
+TEST_F(CibNames, ANameLeftInTheHostListDoesNotKeepItsId) {
+    write_sections("", device("fence_scsi", "pcmk_host_list=node1,node2,node3 key_value=hash"));
+    ASSERT_THAT(a.run("scsi_reserve start"), Succeeds());
+    use_corosync({"node1", "node2"});
+    ASSERT_THAT(a.call("action=monitor"), Succeeds());
+    use_corosync({"node1", "node2", "other3"});
+    ASSERT_THAT(b.run("scsi_reserve start --node other3"), Succeeds());
+    EXPECT_THAT(a.call("action=monitor"), Succeeds());
+    expect_fence_of_b("node=3");
+}
+
+TEST_F(CibNames, AKeyThatCameBeforeTheCibHadItFollowsTheFilesAfterwards) {
+    ASSERT_THAT(a.call("action=on nodename=node1 port=1", "fence_mpath"), Succeeds());
+    write_sections("", device("fence_mpath", "pcmk_host_map=node1:1;node2:2;node3:3"));
+    ASSERT_THAT(a.call("action=monitor", "fence_mpath"), Succeeds());
+    write_sections("", device("fence_scsi", ""));
+    EXPECT_THAT(a.run("scsi_reserve reload"), Exits(0, "registered key 6c9d0000"));
+}
+
 TEST_F(CibNames, ACibThatHangsStopsNoFenceEvenWithoutARecord) {
     etc.write("sysconfig", "SCSI_RESERVATION_DEVICES=/dev/sda\n");
     for (Node* node : {&a, &b}) ASSERT_THAT(node->run("scsi_reserve start"), Succeeds());

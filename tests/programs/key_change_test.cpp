@@ -98,6 +98,17 @@ TEST_F(KeyChange, AFencedNodeDoesNotFenceWithTheKeyThatItsPeerHasMovedTo) {
     EXPECT_EQ(b.writable_paths(), 0);
 }
 
+TEST_F(KeyChange, AFencedNodeWithOldFilesDoesNotTakeItsSuccessorsKeyForItsOwn) {
+    hide_holders();
+    for (Node* node : {&b, &c}) ASSERT_THAT(node->run("scsi_reserve reload"), Succeeds());
+    use_corosync({"node1", "node2", "node3"});
+    for (const char* command :
+         {"scsi_reserve reload", "scsi_reserve add-path /dev/sda", "fence_scsi -n node2"})
+        EXPECT_THAT(a.run(command), Exits(1, "")) << command;
+    EXPECT_EQ(a.writable_paths(), 0);
+    EXPECT_EQ(b.writable_paths() + c.writable_paths(), 8);
+}
+
 TEST_F(KeyChange, TheWatchdogPassesWhileAChangeIsSlow) {
     const Descriptor changing =
         state::Store(b.files.path("state"), "").lock_membership(state::Store::Role::key_change, {});

@@ -165,5 +165,32 @@ TEST_F(LvmScope, ADiskThatCannotMatterIsNeitherADoubtNorWaitedFor) {
     EXPECT_LT(a.array.now() - start, 1s);
 }
 
+TEST_F(Scope, OnASharedRootCheckFailsUntilTheRecordHasTheEdit) {
+    form(1, 1);
+    a.files.write("proc/self/mountinfo", "2 1 8:2 / " + etc.root() + " rw - gfs2 y rw\n");
+    write_cluster_conf("\n<scsi device='/dev/sd.*'/>");
+    EXPECT_THAT(a.run("scsi_reserve check"), Succeeds());
+    etc.write("sysconfig", "SCSI_RESERVATION_FOREIGN_KEYS=77");
+    lun(1).registrations[99] = Key{0x77};
+    EXPECT_THAT(a.run("scsi_reserve check"), Exits(1, "fix: run 'scsi_reserve reload'"));
+    ASSERT_THAT(a.run("scsi_reserve reload"), Succeeds());
+    EXPECT_THAT(a.run("scsi_reserve check"), Succeeds());
+    EXPECT_THAT(a.call("node=2"), Succeeds());
+}
+
+TEST_F(Scope, APeerThatHasStoppedCleanlyIsOnlyAWarning) {
+    form(2, 1);
+    lun(2).reservation->holder = b.wire(2).nexus;
+    ASSERT_THAT(b.run("scsi_reserve stop"), Succeeds());
+    EXPECT_THAT(a.run("scsi_reserve check"), Exits(0, "node2 (key a0002) is missing from some LUNs"));
+}
+
+TEST_F(Scope, AKeyThatStandsAloneIsStillNotAnotherNodes) {
+    form(1, 1);
+    ASSERT_THAT(c.run("scsi_reserve start --key 77"), Succeeds());
+    EXPECT_THAT(c.call("nodename=node2 key=a0001"), FailsWith("the key given for it is node1's"));
+    EXPECT_EQ(a.writable_paths(), 1);
+}
+
 }  // namespace
 }  // namespace sharedroot::test

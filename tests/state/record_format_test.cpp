@@ -39,6 +39,7 @@ Record full_record() {
         {"cib.xml",
          "1:2 3 4.5",
          true,
+         true,
          {list},
          {list},
          KeyValue::id,
