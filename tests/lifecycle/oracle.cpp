@@ -74,6 +74,18 @@ bool is_healthy(const World& world, const Machine& observer) {
            });
 }
 
+/// A path that was down while its node changed keys has to register anew in any case.
+bool was_left_behind(const Machine& machine, const sim::Lun& lun, sim::Nexus nexus) {
+    const auto has_other_key = [&](sim::Nexus other) {
+        return lun.registrations.contains(other) &&
+               lun.registrations.at(other) != lun.registrations.at(nexus);
+    };
+    return std::ranges::any_of(machine.nexuses, has_other_key) &&
+           std::ranges::any_of(machine.node().array.wires, [&](const auto& wire) {
+               return wire.second.nexus == nexus && wire.second.fault != sim::Wire::Fault::none;
+           });
+}
+
 /// Takes back what is done to the array and to one machine's record while it lasts.
 class Rollback {
 public:
@@ -121,7 +133,8 @@ void Oracle::require_no_loss(const Machine& actor, const Machine* loser, const L
         for (const int number : world_.latest().luns)
             for (const sim::Nexus nexus : machine.nexuses)
                 if (before[number - 1].registrations.contains(nexus) &&
-                    !world_.lun(number).registrations.contains(nexus))
+                    !world_.lun(number).registrations.contains(nexus) &&
+                    !was_left_behind(machine, before[number - 1], nexus))
                     return excuse_or_throw(
                         fence && is_about_one_key(world_, actor, *fence) ? one_key_alone
                         : seems_removed                                  ? "a name in disguise"
