@@ -58,11 +58,11 @@ int answer(const cli::Invocation& invocation, cli::Machine& machine, Reporter& r
     }
 }
 
-}  // namespace
-
 bool is_watchdog(std::string_view name) {
     return name.starts_with("fence_scsi_check") || name.starts_with("fence_mpath_check");
 }
+
+}  // namespace
 
 int run_fence_agent(const cli::Invocation& invocation, cli::Machine& machine) {
     Reporter report(machine);

@@ -11,6 +11,4 @@ int run_fence_agent(const cli::Invocation& invocation, cli::Machine& machine);
 int run_watchdog_check(const cli::Invocation& invocation, cli::Machine& machine);
 int run_device_test(const cli::Invocation& invocation, cli::Machine& machine);
 
-bool is_watchdog(std::string_view name);
-
 }  // namespace sharedroot::agent

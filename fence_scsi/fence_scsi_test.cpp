@@ -39,7 +39,7 @@ void test_configuration(const std::string& what, const membership::Settings& set
 }
 
 /// Each as a LUN of its own, since each path is to be tested.
-scsi::Luns disks_to_test(membership::Context& context, bool only_clustered) {
+reservation::Luns disks_to_test(membership::Context& context, bool only_clustered) {
     devices::Inventory inventory(context.settings.locations.sysroot, context.io);
     std::vector<const devices::BlockDevice*> disks = inventory.tree().scsi_disks();
     if (only_clustered) {
@@ -50,7 +50,7 @@ scsi::Luns disks_to_test(membership::Context& context, bool only_clustered) {
                 .chosen;
         std::erase_if(disks, [&](auto* disk) { return !chosen.contains(inventory.wwid_of(*disk)); });
     }
-    scsi::Luns luns;
+    reservation::Luns luns;
     for (const auto* disk : disks)
         luns.push_back({inventory.wwid_of(*disk), disk->node(), {inventory.tree().path_to(*disk)}});
     return luns;
@@ -58,9 +58,9 @@ scsi::Luns disks_to_test(membership::Context& context, bool only_clustered) {
 
 /// Whether each disk takes a registration. One that has keys has shown that already, and is left alone:
 /// on a fenced node, even a test key would let writes through.
-std::vector<bool> test_disks(scsi::Dispatcher& io, const scsi::Luns& luns) {
+std::vector<bool> test_disks(reservation::Dispatcher& io, const reservation::Luns& luns) {
     fencing::Survey states =
-        fencing::survey(io, fencing::pointers_to(luns), fencing::Reach::any_path, io.halfway());
+        fencing::survey(io, fencing::pointers_to(luns), fencing::Reach::every_path, io.halfway());
     std::vector<bool> passed;
     for (const fencing::LunState& state : states) passed.push_back(state.unreadable.empty());
     std::erase_if(states, [](const auto& state) { return !state.unreadable.empty() || !state.keys.empty(); });
@@ -91,7 +91,7 @@ int run_device_test(const cli::Invocation& invocation, cli::Machine& machine) {
     if (!line.has("clustered") && !line.has("scsi")) fail("choose -c, -s or -t; see --help");
 
     membership::Context context(settings, machine, {});
-    const scsi::Luns luns = disks_to_test(context, line.has("clustered"));
+    const reservation::Luns luns = disks_to_test(context, line.has("clustered"));
     if (luns.empty()) fail("No devices found");
     const std::vector<bool> passed = test_disks(context.io, luns);
     const std::string rule(37, '-');

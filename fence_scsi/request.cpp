@@ -86,6 +86,7 @@ Request parse_request(const CommandLine& line, const std::string& agent_name,
     if (const auto scheme = line.given("key-value")) settings.key_value = cluster::parse_key_value(*scheme);
     // To the Python agent 0 means "never", but a cluster needs an answer.
     if (const auto timeout = seconds(line, "power-timeout"); timeout.count() > 0) settings.timeout = timeout;
+    if (line.given("drain-wait")) settings.drain_wait = seconds(line, "drain-wait");
     request.delay = seconds(line, "delay");
     request.power_wait = seconds(line, "power-wait");
     request.victims = victims_of(line, request.action, settings.as_fence_mpath);

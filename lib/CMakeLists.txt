@@ -1,5 +1,6 @@
 add_subdirectory(support)
 add_subdirectory(cluster)
+add_subdirectory(reservation)
 add_subdirectory(scsi)
 add_subdirectory(devices)
 add_subdirectory(state)

@@ -3,5 +3,5 @@
 
 int main(int argc, char** argv) {
     using namespace sharedroot;
-    cli::run_on_this_machine(policy::program::run, argc, argv, scsi::Children::allowed);
+    cli::run_on_this_machine(policy::program::run, argc, argv);
 }

@@ -1,4 +1,4 @@
-add_library(reserve STATIC boot.cpp boot_arguments.cpp commands.cpp program.cpp report.cpp status.cpp)
+add_library(reserve STATIC boot.cpp boot_arguments.cpp commands.cpp drill.cpp program.cpp report.cpp status.cpp)
 target_include_directories(reserve INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(reserve PUBLIC cli PRIVATE nlohmann_json::nlohmann_json)
 

@@ -2,6 +2,7 @@
 
 #include "boot.h"
 #include "cli/seconds.h"
+#include "drill.h"
 #include "membership/off.h"
 #include "membership/reading.h"
 #include "membership/stop.h"
@@ -53,7 +54,7 @@ Report evict(const Call& call) {
 }
 
 void ask_before_clearing(const Call& call, const fencing::LunList& luns) {
-    for (const scsi::Lun* lun : luns) call.machine.err(printable(lun->label()) + '\n');
+    for (const reservation::Lun* lun : luns) call.machine.err(printable(lun->label()) + '\n');
     call.machine.err(
         "This removes every key and reservation from these LUNs, so fenced nodes can write again.\n"
         "Type yes to go on: ");
@@ -132,6 +133,8 @@ const std::vector<Command>& commands() {
          view<show_status>},
         {"check", "", "Would fencing work now? Each finding with its fix; exit 1 if not",
          view<show_findings>},
+        {"drill", "DEVICE", "Try all that a fence relies on, on a spare LUN; exit 1 if the array fails",
+         drill},
         {"validate", "", "Check the configuration files; needs no disk and no local node", validate},
         {"devices", "", "The LUNs, with the source and the entry that chose each", view<list_devices>},
         {"key", "[NODE]", "The key of this node, or of NODE", key},

@@ -27,7 +27,9 @@ std::vector<Flag> flags() {
          "reload: every node has the name, id and key that the files give it; forget what this boot has "
          "seen"},
         {"wait", 0, "SECONDS",
-         "start: keep trying while a LUN or this node's identity is missing, or its key is not free"},
+         "start: keep trying while a LUN or this node's identity is missing, or its key is not free. drill: "
+         "wait this long for the other node (60)"},
+        {"peer", 0, "", "drill: with a second node, in place of two of this node's paths"},
         {"timeout", 0, "SECONDS", "Give up on disks that hang after this long (20)"},
         {"dry-run", 0, "", "Say what would be done, and change nothing"},
         {"json", 0, "", "Print JSON"},

@@ -13,10 +13,10 @@
 namespace sharedroot::reserve {
 namespace {
 
-std::vector<std::string> path_names(const scsi::Lun& lun) {
+std::vector<std::string> path_names(const reservation::Lun& lun) {
     std::vector<std::string> names;
     names.reserve(lun.paths.size());
-    for (const scsi::Path& path : lun.paths) names.push_back(path.device);
+    for (const reservation::Path& path : lun.paths) names.push_back(path.device);
     return names;
 }
 
@@ -54,7 +54,7 @@ Report list_devices(membership::Context& context, bool json) {
     std::vector<std::vector<std::string>> rows;
     auto luns = nlohmann::json::array();
     for (const auto& [wwid, entry] : selection.chosen) {
-        const scsi::Lun& lun = facts.disks.luns.at(wwid);
+        const reservation::Lun& lun = facts.disks.luns.at(wwid);
         const auto paths = path_names(lun);
         rows.push_back({lun.wwid, paths.empty() ? "(vanished)" : joined(paths, ","), source, entry.text});
         luns.push_back({{"wwid", lun.wwid},

@@ -5,6 +5,7 @@
 #include "membership/attribution.h"
 #include "membership/reading.h"
 #include "report.h"
+#include "scsi/wire.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -61,7 +62,7 @@ struct Standing {
 std::size_t own_entries(const LunState& state, const membership::Self& self) {
     if (state.holders.empty()) return state.count(*self.key);
     return static_cast<std::size_t>(
-        std::ranges::count_if(state.holders, [&](const scsi::Registration& entry) {
+        std::ranges::count_if(state.holders, [&](const reservation::Registration& entry) {
             return entry.key == self.key && self.initiators.contains(entry.initiator);
         }));
 }
@@ -77,7 +78,9 @@ Standing standing_of(const membership::Facts& facts, const fencing::Survey& stat
         all_read &= state.unreadable.empty();
         if (!state.unreadable.empty())
             problems.add(*state.lun, state.unreadable);
-        else if (own_entries(state, self) < state.live_paths.size())
+        else if (state.discord)
+            problems.add(*state.lun, state.discord->cause);
+        else if (own_entries(state, self) < state.entries_needed())
             problems.add(*state.lun, formatted("registered on {} of {}", own_entries(state, self),
                                                counted(state.live_paths.size(), "live path")));
         else if (!state.fences())
@@ -94,7 +97,7 @@ std::vector<std::string> row_of(const LunState& state, const std::vector<Column>
                                     formatted("{}/{}", state.live_paths.size(), state.lun->paths.size()),
                                     !read ? "?"
                                     : state.reservation
-                                        ? std::to_string(static_cast<int>(state.reservation->type))
+                                        ? std::to_string(scsi::number_of(state.reservation->type))
                                         : "none"};
     for (const Column& column : columns) {
         const std::size_t paths = column.paths(state);
@@ -115,7 +118,7 @@ nlohmann::json json_of(const LunState& state, const std::vector<Column>& columns
         return lun;
     }
     lun["reservation_type"] = nullptr;
-    if (state.reservation) lun["reservation_type"] = static_cast<int>(state.reservation->type);
+    if (state.reservation) lun["reservation_type"] = scsi::number_of(state.reservation->type);
     auto& registrants = lun["registrants"] = nlohmann::json::array();
     for (const Column& column : columns)
         for (const Key key : state.listed(column.keys))

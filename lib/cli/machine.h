@@ -25,6 +25,10 @@ struct Machine : membership::System {
     /// Exits 1 if the program is still running by then, whatever it is doing. Zero cancels that.
     virtual void exit_after(Duration limit) = 0;
 
+    /// From now on, a signal to stop only sets a flag, so that the program can clean up.
+    virtual void catch_interrupts() = 0;
+    virtual bool is_interrupted() = 0;
+
     /// At once, without syncing: that would block on the storage that we have lost.
     virtual void reboot() = 0;
 };

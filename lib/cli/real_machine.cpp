@@ -14,7 +14,8 @@
 #include <csignal>
 #include <utility>
 
-#include "scsi/threaded_transport.h"
+#include "reservation/child_transport.h"
+#include "scsi/device_io.h"
 #include "support/file.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -63,7 +64,7 @@ private:
     bool may_block_ = true, frozen_ = false, lost_ = false;
 };
 
-volatile std::sig_atomic_t may_explain_timeout = 1;
+volatile std::sig_atomic_t may_explain_timeout = 1, interrupted = 0;
 
 void on_alarm(int) {
     constexpr std::string_view message = "Failed: timed out\n";
@@ -73,13 +74,9 @@ void on_alarm(int) {
 
 class RealMachine : public Machine {
 public:
-    RealMachine(std::string name, scsi::Children children)
-        : name_(std::move(name)),
-          transport_([children](const scsi::Path& path, const scsi::Command& command) {
-              return scsi::execute(path, command, children);
-          }) {}
+    explicit RealMachine(std::string name) : name_(std::move(name)) {}
 
-    scsi::Transport& transport() override { return transport_; }
+    reservation::Transport& transport() override { return transport_; }
     void out(std::string_view text) override { out_.write(text); }
     void err(std::string_view text) override { err_.write(text); }
     std::string read_input() override { return read_all(STDIN_FILENO, "standard input", mebibyte); }
@@ -119,13 +116,19 @@ public:
         setitimer(ITIMER_REAL, &timer, nullptr);
     }
 
+    void catch_interrupts() override {
+        for (const int signal : {SIGHUP, SIGINT, SIGTERM}) std::signal(signal, [](int) { interrupted = 1; });
+    }
+
+    bool is_interrupted() override { return interrupted != 0; }
+
     void reboot() override { ::reboot(RB_AUTOBOOT); }
 
     bool lost_output() const { return out_.lost_output(); }
 
 private:
     std::string name_;
-    scsi::ThreadedTransport transport_;
+    reservation::ChildTransport transport_{scsi::driver};
     Stream out_{STDOUT_FILENO}, err_{STDERR_FILENO};
 };
 
@@ -138,17 +141,17 @@ void take_over_process() {
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, nullptr);
     std::signal(SIGCHLD, SIG_DFL);
-    std::signal(SIGPIPE, SIG_IGN);
+    // Output that cannot be written must not turn a fence into a failure.
+    for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
 }
 
 }  // namespace
 
-void run_on_this_machine(Program program, int argc, char** argv, scsi::Children children) {
+void run_on_this_machine(Program program, int argc, char** argv) {
     take_over_process();
     mallopt(M_ARENA_MAX, 1);  // The threads only wait, and setting up a heap for each costs more.
-    scsi::prepare_device_io();
     const Invocation invocation{std::string(base_name(argv[0])), {argv + 1, argv + argc}};
-    RealMachine machine(invocation.name, children);
+    RealMachine machine(invocation.name);
     const int status = program(invocation, machine);
     _exit(status == 0 && machine.lost_output() ? 1 : status);
 }

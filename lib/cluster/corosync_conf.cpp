@@ -38,7 +38,8 @@ void visit_corosync_conf(std::string_view text, const std::string& file,
         refuse_invisible_characters(code, origin);
         if (code.ends_with('{')) {
             if (sections.size() == max_depth) fail("{}: sections nest deeper than {}", origin, max_depth);
-            sections.push_back(trimmed(code.substr(0, code.size() - 1)));
+            // corosync takes "node: {" for "node {".
+            sections.push_back(trimmed(code.substr(0, code.find_first_of(":{"))));
             visit({.section = joined(sections, "."), .origin = origin});
         } else if (code == "}") {
             if (sections.empty()) fail("{}: this brace closes no section", origin);

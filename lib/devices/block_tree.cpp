@@ -51,7 +51,8 @@ BlockTree::BlockTree(Sysroot sysroot, FreezeGuard guard)
 
 void BlockTree::add_whole_device(const std::string& name) {
     BlockDevice device{.name = name, .sysfs = "/sys/block/" + name};
-    if (name.starts_with("sd")) {
+    // Hitachi's multipath devices only look like disks.
+    if (name.starts_with("sd") && !name.starts_with("sddlm")) {
         device.kind = Kind::scsi_disk;
     } else if (name.starts_with("dm-")) {
         device.kind = kind_of_mapping(sysroot_.attribute(device.sysfs + "/dm/uuid"));
@@ -147,8 +148,8 @@ std::string BlockTree::number_of(const BlockDevice& device) const {
     return sysroot_.attribute(device.sysfs + "/dev");
 }
 
-scsi::Path BlockTree::path_to(const BlockDevice& device) const {
-    scsi::Path path{
+reservation::Path BlockTree::path_to(const BlockDevice& device) const {
+    reservation::Path path{
         .device = device.node(), .block_node = sysroot_.outside(device.node()), .link = device.name};
     const BlockDevice& disk = device.kind == Kind::partition ? *device.below.front() : device;
     if (disk.kind != Kind::scsi_disk) return path;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "scsi/lun.h"
+#include "reservation/lun.h"
 #include "support/freeze_guard.h"
 #include "support/sysroot.h"
 
@@ -53,7 +53,7 @@ public:
     std::string number_of(const BlockDevice& device) const;
 
     /// How to send commands to a disk, or to read any device.
-    scsi::Path path_to(const BlockDevice& device) const;
+    reservation::Path path_to(const BlockDevice& device) const;
 
 private:
     void add_whole_device(const std::string& name);

@@ -4,7 +4,7 @@
 
 namespace sharedroot::devices {
 
-/// This host's ends of its paths, from sysfs, spelt as in scsi::Registration.
+/// This host's ends of its paths, from sysfs, spelt as in reservation::Registration.
 class Initiators {
 public:
     explicit Initiators(const Sysroot& sysroot) : sysroot_(sysroot) {}

@@ -2,26 +2,15 @@
 
 #include <algorithm>
 
-#include "scsi/wire.h"
+#include "scsi/identity.h"
+#include "scsi/targets.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/text.h"
 
 namespace sharedroot::devices {
-namespace {
 
-/// Kernels differ in how they show the blanks and NULs that pad a T10 identifier.
-std::string tidy(std::string_view identifier) {
-    while (identifier.ends_with("\\0")) identifier.remove_suffix(2);
-    std::string text = joined(split(identifier, std::string_view(" \t\n\0", 4)), "_");
-    std::ranges::replace_if(
-        text, [](unsigned char c) { return c < '!' || c > '~'; }, '_');
-    return text;
-}
-
-}  // namespace
-
-Inventory::Inventory(Sysroot sysroot, scsi::Dispatcher& io, FreezeGuard guard)
+Inventory::Inventory(Sysroot sysroot, reservation::Dispatcher& io, FreezeGuard guard)
     : tree_(std::move(sysroot), std::move(guard)), io_(io), initiators_(tree_.sysroot()) {
     if (tree_.scsi_disks().size() > max_disks) fail("more SCSI disks than the limit of {}", max_disks);
     const Sysroot& root = tree_.sysroot();
@@ -32,7 +21,7 @@ Inventory::Inventory(Sysroot sysroot, scsi::Dispatcher& io, FreezeGuard guard)
         // If the file is there but empty, the kernel found no page 0x83, or knows better than to ask.
         if (wwids_.contains(disk) || root.exists(file)) continue;
         const auto page = read_file_if_present(root.outside(disk->sysfs + "/device/vpd_pg83"), mebibyte);
-        if (page && page->size() >= 4) assign(*disk, scsi::decode_wwid(*page));
+        if (page && page->size() >= 4) assign(*disk, scsi::decode_identity(*page));
         if (!wwids_.contains(disk)) unnamed.push_back(disk);
     }
     inquire(unnamed);
@@ -40,23 +29,27 @@ Inventory::Inventory(Sysroot sysroot, scsi::Dispatcher& io, FreezeGuard guard)
 }
 
 void Inventory::assign(const BlockDevice& disk, std::string_view identifier) {
-    const std::string wwid = tidy(identifier);
+    const std::string wwid = scsi::tidy_wwid(identifier);
     if (wwid.empty()) return;
     wwids_[&disk] = wwid;
     disks_[wwid].push_back(&disk);
 }
 
+void Inventory::assign(const BlockDevice& disk, const reservation::Identity& identity) {
+    if (!identity.wwids.empty()) assign(disk, identity.wwids.front());
+}
+
 void Inventory::inquire(const std::vector<const BlockDevice*>& disks) {
     // As paths of one LUN, so that a silent disk is given up once others have answered.
-    scsi::Lun unknown;
+    reservation::Lun unknown;
     for (const BlockDevice* disk : disks) unknown.paths.push_back(tree_.path_to(*disk));
-    std::vector<scsi::Request> requests;
+    std::vector<reservation::Request> requests;
     requests.reserve(disks.size());
-    for (const scsi::Path& path : unknown.paths) requests.push_back({&unknown, &path, {scsi::Op::identify}});
+    for (const reservation::Path& path : unknown.paths)
+        requests.push_back({&unknown, &path, {reservation::Op::identify}});
     const auto results = io_.run(requests, io_.halfway());
     for (std::size_t i = 0; i < disks.size(); ++i) {
-        if (results[i].good() && results[i].data.size() >= 4)
-            assign(*disks[i], scsi::decode_wwid(results[i].data));
+        if (results[i].good()) assign(*disks[i], results[i].as<reservation::Identity>());
         failures_[disks[i]] = results[i].good() ? "it holds no identifier" : results[i].cause;
     }
 }
@@ -98,12 +91,13 @@ std::vector<const BlockDevice*> Inventory::disks_of(const std::string& wwid) con
     return found == disks_.end() ? std::vector<const BlockDevice*>{} : found->second;
 }
 
-scsi::Lun Inventory::lun(const std::string& wwid) {
-    scsi::Lun lun{.wwid = wwid};
+reservation::Lun Inventory::lun(const std::string& wwid) {
+    reservation::Lun lun{.wwid = wwid};
     for (const BlockDevice* disk : disks_of(wwid)) {
         lun.paths.emplace_back(tree_.path_to(*disk)).initiator = initiators_.behind(*disk);
         if (const BlockDevice* map = tree_.map_of(*disk)) lun.name = map->display_name();
         if (lun.name.empty()) lun.name = disk->node();
+        if (lun.paths.size() == 1) lun.defect = scsi::known_defect(tree_.sysroot(), disk->sysfs + "/device");
     }
     return lun;
 }

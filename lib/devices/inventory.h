@@ -2,7 +2,7 @@
 
 #include "devices/block_tree.h"
 #include "devices/initiators.h"
-#include "scsi/dispatcher.h"
+#include "reservation/dispatcher.h"
 
 namespace sharedroot::devices {
 
@@ -12,7 +12,7 @@ inline constexpr std::size_t max_disks = 16384;
 class Inventory {
 public:
     /// Asks the disks themselves where the kernel is too old to have device/wwid.
-    Inventory(Sysroot sysroot, scsi::Dispatcher& io, FreezeGuard guard = {});
+    Inventory(Sysroot sysroot, reservation::Dispatcher& io, FreezeGuard guard = {});
 
     BlockTree& tree() { return tree_; }
 
@@ -24,7 +24,7 @@ public:
 
     /// None if the LUN has vanished.
     std::vector<const BlockDevice*> disks_of(const std::string& wwid) const;
-    scsi::Lun lun(const std::string& wwid);
+    reservation::Lun lun(const std::string& wwid);
 
     /// The iSCSI names behind this host's disks, and its Fibre Channel ports.
     std::set<std::string> initiators();
@@ -33,9 +33,10 @@ private:
     void inquire(const std::vector<const BlockDevice*>& disks);
     void adopt_from_map(const BlockDevice& disk);
     void assign(const BlockDevice& disk, std::string_view identifier);
+    void assign(const BlockDevice& disk, const reservation::Identity& identity);
 
     BlockTree tree_;
-    scsi::Dispatcher& io_;
+    reservation::Dispatcher& io_;
     Initiators initiators_;
     std::map<const BlockDevice*, std::string> wwids_, failures_;
     std::map<std::string, std::vector<const BlockDevice*>> disks_;

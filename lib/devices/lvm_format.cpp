@@ -56,6 +56,7 @@ void note_value(VolumeGroup& group, const std::vector<std::string_view>& section
     if (name == "id") group.uuid = without_dashes(value);
     if (name == "seqno") group.sequence = parse_integer<std::uint64_t>(value).value_or(0);
     if (name == "status" && value == "CLUSTERED") group.shared = true;
+    if (name == "pr" && !value.empty()) group.has_own_reservations = true;
     if (name == "lock_type" && !value.empty() && value != "none") group.shared = true;
 }
 

@@ -30,7 +30,8 @@ struct TextLocation {
 struct VolumeGroup {
     std::string name, uuid;
     std::uint64_t sequence = 0;
-    bool shared = false;  ///< CLUSTERED for clvmd, or locked by lvmlockd.
+    bool shared = false;                ///< CLUSTERED for clvmd, or locked by lvmlockd.
+    bool has_own_reservations = false;  ///< By `vgchange --setpersist`.
     std::vector<std::string> physical_volumes;
 };
 

@@ -17,7 +17,7 @@ constexpr int attempts = 3;
 /// A disk or partition through all its paths, or a stacked device.
 struct Volume {
     const BlockDevice* device = nullptr;
-    scsi::Lun lun;
+    reservation::Lun lun;
     std::map<std::uint64_t, std::string> blocks;  ///< What has been read, by offset.
     std::string trouble;
     bool unreadable = false;
@@ -54,7 +54,7 @@ std::vector<Volume> volumes_of(Inventory& inventory, const std::set<std::string>
         Volume& volume = volumes[wwid.empty() ? name : wwid + ' ' + name.substr(disk.name.size())];
         if (!volume.device) volume.device = &device;
         volume.lun.wwid = wwid;
-        scsi::Path& path = volume.lun.paths.emplace_back(tree.path_to(device));
+        reservation::Path& path = volume.lun.paths.emplace_back(tree.path_to(device));
         const std::string size = tree.sysroot().attribute(disk.sysfs + "/queue/logical_block_size");
         path.block_size = std::clamp(parse_integer<std::uint32_t>(size).value_or(0), 512U, 4096U);
     }
@@ -66,7 +66,8 @@ std::vector<Volume> volumes_of(Inventory& inventory, const std::set<std::string>
 
 class Scanner {
 public:
-    Scanner(scsi::Dispatcher& io, Duration longest_silence) : io_(io), longest_silence_(longest_silence) {}
+    Scanner(reservation::Dispatcher& io, Duration longest_silence)
+        : io_(io), longest_silence_(longest_silence) {}
 
     /// Volumes that fail come back with their trouble set.
     void scan(const std::vector<Volume*>& volumes, int attempt) {
@@ -122,7 +123,7 @@ private:
         for (; at < end; at += largest_read) {
             const auto length = static_cast<std::uint32_t>(std::min(end - at, largest_read));
             requests_.push_back(
-                {&volume.lun, nullptr, {.op = scsi::Op::read_bytes, .offset = at, .length = length}});
+                {&volume.lun, nullptr, {.op = reservation::Op::read_bytes, .offset = at, .length = length}});
             askers_.push_back(&volume);
         }
     }
@@ -144,27 +145,28 @@ private:
         askers_.clear();
     }
 
-    static void store(Volume& volume, scsi::Result& result) {
+    static void store(Volume& volume, reservation::Result& result) {
         if (!result.good()) {
             volume.unreadable = true;
             volume.trouble = result.cause;
             return;
         }
-        result.data.resize(result.command.length);
-        for (std::uint64_t at = 0; at < result.data.size(); at += block)
-            volume.blocks[result.command.offset + at] = result.data.substr(at, block);
+        auto& data = std::get<std::string>(result.answer);
+        data.resize(result.command.length);
+        for (std::uint64_t at = 0; at < data.size(); at += block)
+            volume.blocks[result.command.offset + at] = data.substr(at, block);
     }
 
-    scsi::Dispatcher& io_;
+    reservation::Dispatcher& io_;
     Duration longest_silence_;
     std::vector<Volume*> volumes_, askers_;
-    std::vector<scsi::Request> requests_;
+    std::vector<reservation::Request> requests_;
     std::map<std::uint32_t, lvm::VolumeGroup> groups_;  ///< By the checksum of their text.
 };
 
 }  // namespace
 
-LvmScan scan_lvm(Inventory& inventory, scsi::Dispatcher& io, Duration longest_silence,
+LvmScan scan_lvm(Inventory& inventory, reservation::Dispatcher& io, Duration longest_silence,
                  const std::set<std::string>& ignored) {
     std::vector<Volume> volumes = volumes_of(inventory, ignored);
     Scanner scanner(io, longest_silence);

@@ -23,7 +23,7 @@ struct LvmScan {
 /// Reads LVM's metadata straight from all disks at once. `vgs` will not do: lvm2 2.03 skips clustered
 /// groups, and older ones can wait on the very locks that a pending fence has frozen.
 /// The LUNs in `ignored` are left unread.
-LvmScan scan_lvm(Inventory& inventory, scsi::Dispatcher& io, Duration longest_silence,
+LvmScan scan_lvm(Inventory& inventory, reservation::Dispatcher& io, Duration longest_silence,
                  const std::set<std::string>& ignored);
 
 }  // namespace sharedroot::devices

@@ -45,7 +45,7 @@ Source first_source(const DeviceQuery& query) {
 }
 
 Selection scsi_reservation_devices(const DeviceQuery& query, const Earlier& earlier, Inventory& inventory,
-                                   scsi::Dispatcher& io) {
+                                   reservation::Dispatcher& io) {
     return select(first_source(query), earlier, inventory, io);
 }
 

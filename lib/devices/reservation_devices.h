@@ -27,7 +27,7 @@ Source first_source(const DeviceQuery& query);
 
 /// The LUNs to reserve. See select() for what it throws.
 Selection scsi_reservation_devices(const DeviceQuery& query, const Earlier& earlier, Inventory& inventory,
-                                   scsi::Dispatcher& io);
+                                   reservation::Dispatcher& io);
 
 /// The entries of every list in the files, whichever source and node it is for.
 std::vector<Entry> configured_entries(const cluster::Configuration& configuration);

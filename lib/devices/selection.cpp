@@ -32,7 +32,7 @@ std::vector<const BlockDevice*> match_names(const Entry& entry, BlockTree& tree)
 
 class Selector {
 public:
-    Selector(const Source& source, const Earlier& earlier, Inventory& inventory, scsi::Dispatcher& io,
+    Selector(const Source& source, const Earlier& earlier, Inventory& inventory, reservation::Dispatcher& io,
              Patience patience)
         : source_(source),
           earlier_(earlier.matches),
@@ -112,8 +112,8 @@ void Selection::merge(const Selection& more) {
     unread.insert(unread.end(), more.unread.begin(), more.unread.end());
 }
 
-Selection select(const Source& source, const Earlier& earlier, Inventory& inventory, scsi::Dispatcher& io,
-                 Patience patience) {
+Selection select(const Source& source, const Earlier& earlier, Inventory& inventory,
+                 reservation::Dispatcher& io, Patience patience) {
     return Selector(source, earlier, inventory, io, patience).run();
 }
 

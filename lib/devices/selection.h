@@ -35,7 +35,7 @@ struct Selection {
 
 /// Applies a source to this host's disks. Throws NotYet if an accepting entry matches nothing, now or
 /// `earlier`, or if nothing is left; Error if what it selects cannot be reserved.
-Selection select(const Source& source, const Earlier& earlier, Inventory& inventory, scsi::Dispatcher& io,
-                 Patience patience = Patience::brief);
+Selection select(const Source& source, const Earlier& earlier, Inventory& inventory,
+                 reservation::Dispatcher& io, Patience patience = Patience::brief);
 
 }  // namespace sharedroot::devices

@@ -10,7 +10,7 @@ namespace sharedroot::devices {
 const LvmScan& VolumeGroups::scan(Patience patience) {
     const bool waits = patience == Patience::thorough;
     if (scan_ && (!waits || scanned_with_ == patience || scan_->unread.empty())) return *scan_;
-    constexpr Duration brief = scsi::time_to_give_up_a_path + std::chrono::milliseconds(100);
+    constexpr Duration brief = reservation::time_to_give_up_a_path + std::chrono::milliseconds(100);
     scanned_with_ = patience;
     return scan_.emplace(scan_lvm(inventory_, io_, waits ? io_.time_left() : brief, earlier_.never_scanned));
 }
@@ -61,6 +61,12 @@ const BlockDevice* VolumeGroups::original(const Devices& copies) const {
 }
 
 void VolumeGroups::add_volumes(const lvm::VolumeGroup& group, Devices& devices) {
+    if (group.has_own_reservations)
+        fail(
+            "volume group '{0}' uses lvm2's own reservations, whose keys and ours would replace each other; "
+            "run "
+            "'vgchange --setpersist n {0}', or leave the fencing of it to lvm2",
+            group.name);
     for (const std::string& uuid : group.physical_volumes) {
         const auto copies = scan_->devices.find(uuid);
         const BlockDevice* device = copies == scan_->devices.end() ? nullptr : original(copies->second);

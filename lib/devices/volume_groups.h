@@ -21,7 +21,7 @@ class VolumeGroups {
 public:
     using Devices = std::vector<const BlockDevice*>;
 
-    VolumeGroups(Inventory& inventory, scsi::Dispatcher& io, const Earlier& earlier, Patience patience)
+    VolumeGroups(Inventory& inventory, reservation::Dispatcher& io, const Earlier& earlier, Patience patience)
         : inventory_(inventory), io_(io), earlier_(earlier), patience_(patience) {}
 
     Devices named(const std::string& name, const std::string& origin, bool has_past);
@@ -45,7 +45,7 @@ private:
     std::string unreadable_note() const;
 
     Inventory& inventory_;
-    scsi::Dispatcher& io_;
+    reservation::Dispatcher& io_;
     const Earlier& earlier_;
     Patience patience_, scanned_with_ = Patience::brief;
     bool incomplete_ = false;

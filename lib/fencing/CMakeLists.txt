@@ -1,2 +1,2 @@
-add_library(fencing STATIC fence.cpp join.cpp leave.cpp problems.cpp registration.cpp rekey.cpp survey.cpp)
-target_link_libraries(fencing PUBLIC scsi)
+add_library(fencing STATIC drill.cpp fence.cpp join.cpp leave.cpp lun_state.cpp problems.cpp registration.cpp rekey.cpp survey.cpp)
+target_link_libraries(fencing PUBLIC reservation)

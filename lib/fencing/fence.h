@@ -24,6 +24,11 @@ struct FenceOrder {
     /// False where the array cannot tell whose `self.key` is. Then one of our paths must show that it has it.
     bool key_is_ours = true;
 
+    /// A plain preempt leaves writes that the array has accepted to run their course, so success waits this
+    /// long.
+    Duration drain_wait{};
+    bool lacks_abort = false;  ///< Known beforehand, so a rival's preempt may have been a plain one.
+
     /// Runs a step that registers paths, while no other process of this node does; or throws why it may not.
     std::function<void(const std::function<void()>&)> alone = [](const auto& step) { step(); };
 };
@@ -34,14 +39,15 @@ struct FenceOrder {
 /// Arbitration is virtual so that the model checker can take it out and show that it is needed.
 class Fence {
 public:
-    Fence(scsi::Dispatcher& io, FenceOrder order) : io_(io), order_(std::move(order)) {}
+    Fence(reservation::Dispatcher& io, FenceOrder order) : io_(io), order_(std::move(order)) {}
     virtual ~Fence() = default;
 
-    /// `states` is round 1, in the order of the WWIDs, which all rivals agree on. Throws Error.
-    void run(Survey states);
+    /// `first` is round 1, through every path. Returns the other keys that have lost entries
+    /// meanwhile. Throws Error.
+    Problems run(const Survey& first);
 
     /// What run() would send first. Throws as run() does, and changes nothing.
-    std::vector<scsi::Request> rehearse(const Survey& states);
+    std::vector<reservation::Request> rehearse(const Survey& states);
 
     bool changed_anything() const { return changed_; }
 
@@ -53,15 +59,16 @@ protected:
 private:
     Verdict require_able_to_finish(const Survey& states);
     void repair_paths(Survey& states);
-    void send(const std::vector<scsi::Request>& requests);
+    void send(const std::vector<reservation::Request>& requests);
     Survey listing_victim(Survey states) const;
+    void drain();
 
-    scsi::Dispatcher& io_;
+    reservation::Dispatcher& io_;
     FenceOrder order_;
     KeySet victim_keys_;
     bool changed_ = false;
-    std::set<const scsi::Lun*> unproven_;  ///< No path to these is known to have our key.
-    Problems refusals_;                    ///< Since the last repair.
+    std::set<const reservation::Lun*> unproven_;  ///< No path to these is known to have our key.
+    Problems refusals_;                           ///< Since the last repair.
 };
 
 }  // namespace sharedroot::fencing

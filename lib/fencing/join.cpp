@@ -8,13 +8,15 @@ namespace {
 // A holder may leave between our RESERVE's conflict and the next read.
 constexpr int reserve_attempts = 3;
 
+constexpr Key nobodys_key{0x6e6f626f64792773};
+
 /// Each registration must show through one path: in the key list or, on an array that lists a key only
 /// once, in the generation.
 void require_every_path_stored(const Survey& before, const Survey& after, Key key) {
     Problems problems;
     for (std::size_t i = 0; i < before.size(); ++i) {
         const auto changes = static_cast<std::int32_t>(after[i].generation - before[i].generation);
-        const std::size_t paths = before[i].live_paths.size();
+        const std::size_t paths = before[i].entries_needed();
         if (after[i].count(key) < paths && std::cmp_less(changes, paths))
             problems.add(*after[i].lun, formatted("key {} is listed for only {} of {} paths", hex(key),
                                                   after[i].count(key), paths));
@@ -24,7 +26,7 @@ void require_every_path_stored(const Survey& before, const Survey& after, Key ke
 
 }  // namespace
 
-Survey join(scsi::Dispatcher& io, Survey states, const LunList& witnesses, const Registrant& self) {
+Survey join(reservation::Dispatcher& io, Survey states, const LunList& witnesses, const Registrant& self) {
     require_usable(states);
     const Problems refusals = witnesses.empty() ? register_outright(io, states, self)
                                                 : register_unless_fenced(io, states, witnesses, self);
@@ -34,7 +36,7 @@ Survey join(scsi::Dispatcher& io, Survey states, const LunList& witnesses, const
     for (int attempt = 1;; ++attempt) {
         // Losing the race to reserve is fine: only what the LUN says afterwards counts.
         const auto reserves = io.run(reserve_unreserved(states, self.key));
-        const Survey after = survey_holders(io, luns, Reach::any_path);
+        const Survey after = survey_holders(io, luns, Reach::every_path);
         require_usable(after);
         missing_key(after, self.key)
             .throw_if_any("the array accepted it, so it was removed again or never stored");
@@ -51,10 +53,26 @@ Survey join(scsi::Dispatcher& io, Survey states, const LunList& witnesses, const
         }
         if (unreserved.empty()) return states;
         if (attempt < reserve_attempts) continue;
-        for (const scsi::Result& result : reserves)
+        for (const reservation::Result& result : reserves)
             if (!result.good()) unreserved.add(result);
         unreserved.throw_if_any();
     }
+}
+
+LunList luns_without_abort(reservation::Dispatcher& io, const Survey& joined, Key key) {
+    std::vector<reservation::Request> requests;
+    for (const LunState& state : joined)
+        if (!state.lists(nobodys_key))
+            requests.push_back(
+                {state.lun,
+                 state.live_paths.front(),
+                 {reservation::Op::preempt_and_abort, key, nobodys_key, state.reservation->type}});
+    LunList luns;
+    for (const reservation::Result& result : io.run(requests))
+        if (result.command.op == reservation::Op::preempt &&
+            result.status != reservation::Status::unsupported)
+            luns.push_back(result.lun);
+    return luns;
 }
 
 }  // namespace sharedroot::fencing

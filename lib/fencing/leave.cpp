@@ -8,27 +8,25 @@ Kept must_stay(const Survey& states, Key key, Kept in_use) {
     require_not_fenced(states, key);
     for (const LunState& state : states) {
         const auto& held = state.reservation;
-        if (held && (held->holder == key || held->holder == trial_key(key) || scsi::held_by_all(held->type)))
+        if (held &&
+            (held->holder == key || held->holder == trial_key(key) || reservation::held_by_all(held->type)))
             in_use.emplace(state.lun->wwid, "this node holds the reservation, which would end with its key");
     }
     return in_use;
 }
 
-Kept leave(scsi::Dispatcher& io, Survey states, const Registrant& self, Kept kept) {
+Kept leave(reservation::Dispatcher& io, Survey states, const Registrant& self, Kept kept) {
     std::erase_if(states, [&](const LunState& state) { return kept.contains(state.lun->wwid); });
-    // Only on a path known to be registered does a conflict mean a fence.
-    std::vector<scsi::Request> requests;
-    std::set<const scsi::Lun*> reached;
-    for (const scsi::Result& probe : on_live_paths(io, states, self.change(self.key, self.key))) {
-        if (!probe.good()) continue;
-        requests.push_back({probe.lun, probe.path, self.change(self.key, Key{})});
-        reached.insert(probe.lun);
-    }
+    std::vector<reservation::Request> requests;
+    for (const reservation::Result& probe : on_live_paths(io, states, self.change(self.key, self.key)))
+        if (probe.good()) requests.push_back({probe.lun, probe.path, self.change(self.key, Key{})});
+    // A conflict is a fence only if no path has left: some arrays keep one entry for several.
+    std::set<const reservation::Lun*> reached;
     Problems failures;
-    for (const scsi::Result& result : io.run(requests)) {
-        if (result.status == scsi::Status::conflict)
-            reached.erase(result.lun);
-        else if (!result.good())
+    for (const reservation::Result& result : io.run(requests)) {
+        if (result.good())
+            reached.insert(result.lun);
+        else if (result.status != reservation::Status::conflict)
             failures.add(result);
     }
     failures.throw_if_any();
@@ -43,17 +41,23 @@ Kept leave(scsi::Dispatcher& io, Survey states, const Registrant& self, Kept kep
     return kept;
 }
 
-void clear(scsi::Dispatcher& io, Survey states, const Registrant& self) {
+void clear(reservation::Dispatcher& io, Survey states, const Registrant& self) {
     require_readable(states);
-    std::erase_if(states, [](const LunState& state) { return state.keys.empty() && !state.reservation; });
+    std::erase_if(states, [](const LunState& state) {
+        return state.keys.empty() && !state.reservation && !state.discord;
+    });
     register_outright(io, states, self).throw_if_any();
+    // After the first path, the others conflict, unless they have a table of their own.
     Problems problems;
-    for (const scsi::Result& result : on_live_paths(io, states, {.op = scsi::Op::clear, .key = self.key}))
-        if (!result.good()) problems.add(result);
-    const Survey after = survey(io, luns_of(states));
+    for (const reservation::Result& result :
+         on_live_paths(io, states, {.op = reservation::Op::clear, .key = self.key}))
+        if (!result.good() && result.status != reservation::Status::conflict) problems.add(result);
+    const Survey after = survey(io, luns_of(states), Reach::every_path);
     require_readable(after);
     for (const LunState& state : after)
-        if (!state.keys.empty() || state.reservation)
+        if (state.discord)
+            problems.add(*state.lun, *state.discord);
+        else if (!state.keys.empty() || state.reservation)
             problems.add(*state.lun, "a LUN is not clear afterwards");
     problems.throw_if_any();
 }

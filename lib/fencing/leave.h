@@ -15,9 +15,9 @@ Kept must_stay(const Survey& states, Key key, Kept in_use);
 
 /// Unregisters from all LUNs but the `kept` ones, and returns those where the key is still listed.
 /// Throws Fenced if another node got there first.
-Kept leave(scsi::Dispatcher& io, Survey states, const Registrant& self, Kept kept);
+Kept leave(reservation::Dispatcher& io, Survey states, const Registrant& self, Kept kept);
 
 /// Removes every key and the reservation from each LUN, and verifies. All nodes can write afterwards.
-void clear(scsi::Dispatcher& io, Survey states, const Registrant& self);
+void clear(reservation::Dispatcher& io, Survey states, const Registrant& self);
 
 }  // namespace sharedroot::fencing

@@ -18,7 +18,7 @@ void Problems::add(const Problem& problem) {
         if (std::ranges::count(known->luns, lun) == 0) known->luns.push_back(lun);
 }
 
-void Problems::add(const scsi::Lun& lun, Problem problem) {
+void Problems::add(const reservation::Lun& lun, Problem problem) {
     problem.luns = {lun.label()};
     add(problem);
 }
@@ -27,7 +27,7 @@ void Problems::add(const Problems& more) {
     for (const Problem& problem : more.list_) add(problem);
 }
 
-void Problems::add(const scsi::Result& result) {
+void Problems::add(const reservation::Result& result) {
     const std::string path = result.path ? " through " + result.path->device : "";
     add(*result.lun, describe(result.command) + path + " failed: " + result.cause);
 }

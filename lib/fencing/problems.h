@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "scsi/dispatcher.h"
+#include "reservation/dispatcher.h"
 
 namespace sharedroot::fencing {
 
@@ -21,12 +21,12 @@ struct Problem {
 class Problems {
 public:
     void add(const Problem& problem);
-    void add(const scsi::Lun& lun, Problem problem);
-    void add(const scsi::Lun& lun, const std::string& cause) { add(lun, Problem{cause}); }
+    void add(const reservation::Lun& lun, Problem problem);
+    void add(const reservation::Lun& lun, const std::string& cause) { add(lun, Problem{cause}); }
     void add(const Problems& more);
 
     /// A command that failed.
-    void add(const scsi::Result& result);
+    void add(const reservation::Result& result);
 
     bool empty() const { return list_.empty(); }
     const std::vector<Problem>& list() const { return list_; }

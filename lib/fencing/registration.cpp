@@ -5,13 +5,13 @@
 namespace sharedroot::fencing {
 namespace {
 
-using scsi::Result;
+using reservation::Result;
 using Results = std::vector<Result>;
 
 constexpr Key none{};
 
-Results again_with(scsi::Dispatcher& io, const Results& earlier, const scsi::Command& command) {
-    std::vector<scsi::Request> requests;
+Results again_with(reservation::Dispatcher& io, const Results& earlier, const reservation::Command& command) {
+    std::vector<reservation::Request> requests;
     requests.reserve(earlier.size());
     for (const Result& result : earlier) requests.push_back({result.lun, result.path, command});
     return io.run(requests);
@@ -20,7 +20,7 @@ Results again_with(scsi::Dispatcher& io, const Results& earlier, const scsi::Com
 /// Takes the conflicts out of `results`.
 Results take_conflicts(Results& results) {
     const auto conflicts = std::ranges::stable_partition(
-        results, [](const Result& r) { return r.status != scsi::Status::conflict; });
+        results, [](const Result& r) { return r.status != reservation::Status::conflict; });
     Results taken(conflicts.begin(), conflicts.end());
     results.erase(conflicts.begin(), conflicts.end());
     return taken;
@@ -38,21 +38,37 @@ void drop_failed_paths(Survey& states, const Results& results, Problems& refusal
     }
 }
 
-/// Only the key that a path has can be changed, and the array does not say which that is.
-void put_on_trial(scsi::Dispatcher& io, const Survey& states, const Results& occupied,
-                  const Registrant& self) {
-    const Key trial = trial_key(self.key);
-    std::vector<scsi::Request> requests;
-    for (const Result& result : occupied) {
+/// Sends each path that has had a conflict another command, whose result replaces that.
+void retry_conflicts(reservation::Dispatcher& io, Results& results,
+                     const std::function<reservation::Command(const Result&)>& command_after) {
+    std::vector<reservation::Request> requests;
+    for (const Result& result : take_conflicts(results))
+        requests.push_back({result.lun, result.path, command_after(result)});
+    std::ranges::move(io.run(requests), std::back_inserter(results));
+}
+
+/// A conflict need not be a failure: the command may have been sent twice, or the path may share its entry
+/// with another that came first, as on arrays that keep one for each initiator.
+void confirm_conflicts(reservation::Dispatcher& io, Results& results, const Registrant& self) {
+    retry_conflicts(io, results, [&](const Result&) { return self.change(self.key, self.key); });
+}
+
+/// For the paths that have had a conflict. Only the key that a path has can be changed, and the array does
+/// not say which that is.
+void change_other_keys(reservation::Dispatcher& io, const Survey& states, const Results& results,
+                       const Registrant& self, Key to) {
+    std::vector<reservation::Request> requests;
+    for (const Result& result : results) {
+        if (result.status != reservation::Status::conflict) continue;
         const std::vector<Key>& listed = std::ranges::find(states, result.lun, &LunState::lun)->keys;
         for (const Key key : KeySet(listed.begin(), listed.end()))
-            if (key != self.key && key != trial)
-                requests.push_back({result.lun, result.path, self.change(key, trial)});
+            if (key != self.key && key != to)
+                requests.push_back({result.lun, result.path, self.change(key, to)});
     }
     io.run(requests);
 }
 
-void consult(scsi::Dispatcher& io, const LunList& witnesses, Key key) {
+void consult(reservation::Dispatcher& io, const LunList& witnesses, Key key) {
     // Half the time is kept for backing out.
     require_not_fenced(survey(io, witnesses, Reach::any_path, io.halfway()), key);
 }
@@ -67,22 +83,34 @@ void require_not_fenced(const Survey& witnesses, Key key) {
     require_readable(witnesses);
 }
 
-Results on_live_paths(scsi::Dispatcher& io, const Survey& states, const scsi::Command& command) {
-    std::vector<scsi::Request> requests;
+Results on_live_paths(reservation::Dispatcher& io, const Survey& states,
+                      const reservation::Command& command) {
+    std::vector<reservation::Request> requests;
     for (const LunState& state : states)
-        for (const scsi::Path* path : state.live_paths) requests.push_back({state.lun, path, command});
+        for (const reservation::Path* path : state.live_paths) requests.push_back({state.lun, path, command});
     return io.run(requests);
 }
 
-Problems register_outright(scsi::Dispatcher& io, Survey& states, const Registrant& self) {
+// REGISTER AND IGNORE would be one round, but if it hung and landed after a fence, nobody could tell whether
+// to take it back.
+Problems register_outright(reservation::Dispatcher& io, Survey& states, const Registrant& self) {
+    std::vector<reservation::Request> requests;
+    for (const LunState& state : states)
+        for (const reservation::Path* path : state.live_paths)
+            requests.push_back(
+                {state.lun, path, self.change(state.lists(self.key) ? self.key : none, self.key)});
+    Results results = io.run(requests);
+    retry_conflicts(io, results, [&](const Result& tried) {
+        return self.change(tried.command.key == none ? self.key : none, self.key);
+    });
+    change_other_keys(io, states, results, self, self.key);
+    confirm_conflicts(io, results, self);
     Problems refusals;
-    const scsi::Command command{
-        .op = scsi::Op::register_ignoring, .action_key = self.key, .aptpl = self.aptpl};
-    drop_failed_paths(states, on_live_paths(io, states, command), refusals);
+    drop_failed_paths(states, results, refusals);
     return refusals;
 }
 
-Problems register_unless_fenced(scsi::Dispatcher& io, Survey& states, const LunList& witnesses,
+Problems register_unless_fenced(reservation::Dispatcher& io, Survey& states, const LunList& witnesses,
                                 const Registrant& self) {
     const Key trial = trial_key(self.key);
     Problems refusals;
@@ -95,7 +123,7 @@ Problems register_unless_fenced(scsi::Dispatcher& io, Survey& states, const LunL
     Results on_trial = again_with(io, unregistered, self.change(none, trial));
     // A conflict may be the trial key of an interrupted run, or an older key on a path that was down.
     const Results occupied = take_conflicts(on_trial);
-    put_on_trial(io, states, occupied, self);
+    change_other_keys(io, states, occupied, self, trial);
     drop_failed_paths(states, on_trial, refusals);
     std::erase_if(on_trial, [](const Result& result) { return !result.good(); });
     on_trial.insert(on_trial.end(), occupied.begin(), occupied.end());
@@ -105,7 +133,9 @@ Problems register_unless_fenced(scsi::Dispatcher& io, Survey& states, const LunL
         again_with(io, on_trial, self.change(trial, none));
         throw;
     }
-    drop_failed_paths(states, again_with(io, on_trial, self.change(trial, self.key)), refusals);
+    Results confirmed = again_with(io, on_trial, self.change(trial, self.key));
+    confirm_conflicts(io, confirmed, self);
+    drop_failed_paths(states, confirmed, refusals);
     return refusals;
 }
 

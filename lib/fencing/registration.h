@@ -11,8 +11,8 @@ struct Registrant {
     bool aptpl = true;
 
     /// REGISTER from one key to another; zero is "none".
-    scsi::Command change(Key from, Key to) const {
-        return {.op = scsi::Op::register_key, .key = from, .action_key = to, .aptpl = aptpl};
+    reservation::Command change(Key from, Key to) const {
+        return {.op = reservation::Op::register_key, .key = from, .action_key = to, .aptpl = aptpl};
     }
 };
 
@@ -29,19 +29,19 @@ struct Fenced : Error {
 void require_not_fenced(const Survey& witnesses, Key key);
 
 /// Sends `command` down each live path of each LUN, in one round.
-std::vector<scsi::Result> on_live_paths(scsi::Dispatcher& io, const Survey& states,
-                                        const scsi::Command& command);
+std::vector<reservation::Result> on_live_paths(reservation::Dispatcher& io, const Survey& states,
+                                               const reservation::Command& command);
 
 // Each of these leaves in `live_paths` only the paths that are registered. It returns the refusals, and
 // moves the paths that fell silent to `dead_paths`.
 
 /// Registers every live path whatever has happened before. This undoes a fence.
-Problems register_outright(scsi::Dispatcher& io, Survey& states, const Registrant& self);
+Problems register_outright(reservation::Dispatcher& io, Survey& states, const Registrant& self);
 
 /// Registers every live path, but only if the `witnesses` still list our key once the path has its trial
 /// key. A fence either removes that key too, or is seen here: then this backs out and throws Fenced.
 /// One process of a node at a time: a second one's trial key could be confirmed by the first, too late.
-Problems register_unless_fenced(scsi::Dispatcher& io, Survey& states, const LunList& witnesses,
+Problems register_unless_fenced(reservation::Dispatcher& io, Survey& states, const LunList& witnesses,
                                 const Registrant& self);
 
 }  // namespace sharedroot::fencing

@@ -2,19 +2,20 @@
 
 namespace sharedroot::fencing {
 
-void change_key(scsi::Dispatcher& io, const Survey& states, Key old_key, const Registrant& self) {
+void change_key(reservation::Dispatcher& io, const Survey& states, Key old_key, const Registrant& self) {
     Problems failures;
-    for (const scsi::Result& result : on_live_paths(io, states, self.change(old_key, self.key)))
-        if (!result.good() && result.status != scsi::Status::conflict) failures.add(result);
+    for (const reservation::Result& result : on_live_paths(io, states, self.change(old_key, self.key)))
+        if (!result.good() && result.status != reservation::Status::conflict) failures.add(result);
     failures.throw_if_any("the change of key is unfinished, so run this again");
 }
 
-void remove_keys(scsi::Dispatcher& io, const Survey& states, const KeySet& old_keys, const Registrant& self) {
+void remove_keys(reservation::Dispatcher& io, const Survey& states, const KeySet& old_keys,
+                 const Registrant& self) {
     // Whatever this leaves behind does no harm here, and `check` reports it.
     io.run(preempts(states, self.key, old_keys));
 }
 
-void take_over(scsi::Dispatcher& io, Survey& states, std::optional<Key> had, const Registrant& self) {
+void take_over(reservation::Dispatcher& io, Survey& states, std::optional<Key> had, const Registrant& self) {
     const Registrant interim{trial_key(self.key), self.aptpl};
     if (had)
         change_key(io, states, *had, interim);

@@ -1,263 +1,235 @@
 #include "fencing/survey.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
-#include "support/error.h"
+#include "support/format.h"
 #include "support/text.h"
 
 namespace sharedroot::fencing {
 namespace {
 
-using scsi::Op;
-
-const std::string unreadable = "a LUN cannot be read: ";
+using namespace reservation;
+using namespace std::chrono_literals;
 
 constexpr std::uint32_t reservation_length = 256;
 constexpr std::uint32_t usual_status_length = 8192;  // The most that QEMU passes on.
 constexpr int status_attempts = 3;
 
-void note_failure(LunState& state, const scsi::Result& result) {
-    if (result.status == scsi::Status::unsupported) {
-        state.supports_reservations = false;
-        state.unreadable = "a LUN does not support persistent reservations: " + result.cause;
-    } else if (state.lun->paths.empty()) {
-        state.unreadable = "a LUN has vanished from this host";
-    } else if (state.unreadable.empty()) {
-        state.unreadable = unreadable + result.cause;
+// The reads of one round are not simultaneous, and a controller may hear of a change a moment late.
+constexpr int readings_of_a_discord = 3;
+constexpr Duration between_readings = 20ms;
+
+/// What one path says.
+struct View {
+    const Path* path;
+    KeySet keys;
+    std::optional<Reservation> held;
+    std::uint32_t generation;
+
+    bool agrees_with(const View& other) const { return keys == other.keys && held == other.held; }
+    bool operator==(const View&) const = default;
+
+    std::string text() const {
+        return formatted("{} lists {} and {}", path->device, keys.empty() ? "no key" : hex(keys),
+                         held ? "a reservation by " + hex(held->holder) : "no reservation");
     }
+};
+
+bool knows_initiators(const Lun& lun) {
+    return !lun.paths.empty() && std::ranges::count(lun.paths, "", &Path::initiator) == 0;
 }
 
-void absorb(LunState& state, const scsi::Result& result, Reach reach) {
-    const bool keys = result.command.op == Op::read_keys;
-    if (!result.good() && keys && reach == Reach::every_path && result.path)
-        return state.dead_paths.push_back(result.path->device + ": " + result.cause);
-    if (!result.good()) return note_failure(state, result);
-    try {
-        if (!keys) {
-            state.reservation = scsi::decode_reservation(result.data);
+/// Reads one LUN, as often as it takes.
+class LunReader {
+public:
+    LunReader(const Lun& lun, Reach reach, bool wants_holders)
+        : state{&lun}, reach_(reach), wants_holders_(wants_holders && knows_initiators(lun)) {}
+
+    std::vector<Request> requests() const {
+        std::vector<Request> all;
+        const auto ask = [&](const Path* path) {
+            all.push_back({state.lun, path, {Op::read_keys}});
+            all.push_back({state.lun, path, {.op = Op::read_reservation, .length = reservation_length}});
+            if (path) all.push_back({state.lun, path, {Op::identify}});
+        };
+        if (reach_ == Reach::any_path)
+            ask(nullptr);
+        else
+            for (const Path& path : state.lun->paths) ask(&path);
+        // A second mismatch is likely to be a reply that was cut short.
+        const std::uint32_t room = status_reads_ > 1 ? largest_reply : usual_status_length;
+        if (wants_holders_) all.push_back({state.lun, nullptr, {.op = Op::read_full_status, .length = room}});
+        return all;
+    }
+
+    /// Takes the results of requests(). Returns how soon to ask again, if that is worth it.
+    std::optional<Duration> absorb(std::span<const Result> results, bool is_patient) {
+        state = {state.lun};
+        const std::vector<View> earlier = std::exchange(views_, {});
+        failures_.clear();
+        const std::size_t per_path = reach_ == Reach::any_path ? 2 : 3;
+        for (; results.size() >= per_path; results = results.subspan(per_path))
+            absorb_path(results.first(per_path));
+        if (views_.empty()) return give_up_or_wait();
+
+        const auto is_in_transition = [](const Reply& reply) { return reply.status == Status::again; };
+        if (is_patient && reach_ == Reach::every_path_patiently &&
+            std::ranges::any_of(failures_, is_in_transition))
+            return recovery_interval;
+        if (note_disagreement()) {
+            same_readings_ = views_ == earlier ? same_readings_ + 1 : 1;
+            return same_readings_ < readings_of_a_discord ? std::optional(between_readings) : std::nullopt;
+        }
+        if (wants_holders_ && !absorb_holders(results.front()) && ++status_reads_ < status_attempts)
+            return Duration{};
+        return {};
+    }
+
+    LunState state;
+
+private:
+    /// The keys, the reservation and, if a path was named, the identity.
+    void absorb_path(std::span<const Result> results) {
+        const Result &keys = results[0], &held = results[1], &last = results.back();
+        if (last.command.op == Op::identify && last.good() && !note_identity(last)) return;
+        if (const auto failed = std::ranges::find(results, false, &Result::good); failed != results.end()) {
+            failures_.push_back(*failed);
+            if (reach_ != Reach::any_path)
+                state.dead_paths.push_back(failed->path->device + ": " + failed->cause);
             return;
         }
-        state.keys = scsi::decode_keys(result.data);
-        if (state.live_paths.empty()) state.generation = scsi::decode_generation(result.data);
-        state.live_paths.push_back(result.path);
-    } catch (const Error& error) {
-        state.unreadable = unreadable + error.what();
+        const auto& list = keys.as<KeyList>();
+        views_.push_back({keys.path,
+                          {list.keys.begin(), list.keys.end()},
+                          held.as<std::optional<Reservation>>(),
+                          list.generation});
+        state.live_paths.push_back(keys.path);
+        if (views_.size() > 1) return;
+        state.keys = list.keys;
+        state.generation = list.generation;
+        state.reservation = views_.front().held;
     }
-}
 
-/// False if the reply is worth asking for again. It counts only if it agrees with READ KEYS: a registration
-/// can fall between the two, and Linux's target cuts a long reply short without saying so.
-bool absorb_holders(LunState& state, const scsi::Result& result) {
-    if (!state.unreadable.empty() || result.status == scsi::Status::unsupported) return true;
-    try {
-        auto holders = scsi::decode_full_status(result.data);
-        if (!std::ranges::equal(holders, state.keys, {}, &scsi::Registration::key)) return false;
-        if (std::ranges::count(holders, "", &scsi::Registration::initiator) == 0)
-            state.holders = std::move(holders);
-        return true;
-    } catch (const Error&) {
+    /// False if the path leads elsewhere. sysfs keeps the WWID that it had at the last scan.
+    bool note_identity(const Result& result) {
+        const std::vector<std::string>& wwids = result.as<Identity>().wwids;
+        if (state.lun->wwid.empty()) return true;
+        if (std::ranges::count(wwids, state.lun->wwid) > 0) {
+            state.best_wwid = wwids.front();
+            return true;
+        }
+        state.discord = Problem{
+            formatted("{} leads to {} now", result.path->device,
+                      wwids.empty() ? "a LUN without an identifier" : "LUN " + wwids.front()),
+            "remapped-path", "correct the array's mapping; or delete that device in sysfs, and scan again"};
         return false;
     }
-}
 
-bool knows_initiators(const scsi::Lun& lun) {
-    return !lun.paths.empty() && std::ranges::count(lun.paths, "", &scsi::Path::initiator) == 0;
-}
+    bool note_disagreement() {
+        const View& first = views_.front();
+        const auto odd =
+            std::ranges::find_if(views_, [&](const View& view) { return !view.agrees_with(first); });
+        if (state.discord || odd == views_.end()) return false;
+        state.discord = Problem{
+            formatted("the paths disagree: {}, but {}", first.text(), odd->text()), "paths-disagree",
+            "different LUNs have this WWID, or the array's ports do not share reservations: give each "
+            "LUN its own identifier, or use one gateway"};
+        return true;
+    }
 
-/// One round. With a `status_length` it asks for the holders too, and adds the LUNs to ask again to `retry`.
-Survey read_luns(scsi::Dispatcher& io, const LunList& luns, Reach reach, Time until,
-                 std::uint32_t status_length, LunList& retry) {
-    std::vector<scsi::Request> requests;
-    for (const scsi::Lun* lun : luns) {
-        if (reach == Reach::any_path) requests.push_back({lun, nullptr, {Op::read_keys}});
-        if (reach == Reach::every_path)
-            for (const scsi::Path& path : lun->paths) requests.push_back({lun, &path, {Op::read_keys}});
-        requests.push_back({lun, nullptr, {.op = Op::read_reservation, .length = reservation_length}});
-        if (status_length > 0 && knows_initiators(*lun))
-            requests.push_back({lun, nullptr, {.op = Op::read_full_status, .length = status_length}});
+    std::optional<Duration> give_up_or_wait() {
+        const auto lacks_them = [](const Reply& reply) { return reply.status == Status::unsupported; };
+        if (state.lun->paths.empty()) {
+            state.unreadable = "a LUN has vanished from this host";
+        } else if (state.discord) {
+            state.unreadable = state.discord->cause;
+        } else if (std::ranges::all_of(failures_, lacks_them)) {
+            state.supports_reservations = false;
+            state.unreadable = "a LUN does not support persistent reservations: " + failures_.front().cause;
+        } else {
+            state.unreadable =
+                "a LUN cannot be read: " +
+                (reach_ == Reach::any_path ? failures_.front().cause : joined(state.dead_paths));
+        }
+        return std::ranges::any_of(failures_, &Reply::is_transient) ? std::optional(recovery_interval)
+                                                                    : std::nullopt;
+    }
+
+    /// False if the reply is worth asking for again. It counts only if it agrees with the keys: a
+    /// registration can fall between the two reads, and Linux's target cuts a long reply short without saying
+    /// so.
+    bool absorb_holders(const Result& result) {
+        if (!result.good()) return result.status == Status::unsupported;
+        const auto& holders = result.as<Registrations>();
+        if (!std::ranges::equal(holders, state.keys, {}, &Registration::key)) return false;
+        if (std::ranges::count(holders, "", &Registration::initiator) == 0) state.holders = holders;
+        return true;
+    }
+
+    Reach reach_;
+    bool wants_holders_;
+    std::vector<View> views_;
+    std::vector<Reply> failures_;
+    int same_readings_ = 0, status_reads_ = 0;
+};
+
+/// Asks for the holders of the first `with_holders` LUNs.
+Survey read_luns(Dispatcher& io, const LunList& luns, Reach reach, Time until, std::size_t with_holders) {
+    std::vector<LunReader> readers;
+    readers.reserve(luns.size());
+    std::vector<LunReader*> pending;
+    for (const Lun* lun : luns)
+        pending.push_back(&readers.emplace_back(*lun, reach, readers.size() < with_holders));
+    const Time patient_until = io.halfway();
+    for (Duration pause{}; !pending.empty(); pause = {}) {
+        std::vector<Request> requests;
+        for (const LunReader* reader : pending)
+            std::ranges::move(reader->requests(), std::back_inserter(requests));
+        const std::vector<Result> results = io.run(requests, until);
+        const bool is_patient = io.now() < patient_until;
+        auto first = results.begin();
+        std::erase_if(pending, [&](LunReader* reader) {
+            const auto last = std::find_if(
+                first, results.end(), [&](const Result& result) { return result.lun != reader->state.lun; });
+            const auto again = reader->absorb({std::exchange(first, last), last}, is_patient);
+            pause = std::max(pause, again.value_or(Duration{}));
+            return !again;
+        });
+        if (!pending.empty() && !io.wait(pause, until)) break;
     }
     Survey states;
-    for (const scsi::Result& result : io.run(requests, until)) {
-        if (states.empty() || states.back().lun != result.lun) states.push_back({result.lun});
-        if (result.command.op != Op::read_full_status)
-            absorb(states.back(), result, reach);
-        else if (!absorb_holders(states.back(), result))
-            retry.push_back(result.lun);
-    }
-    for (LunState& state : states)
-        if (state.unreadable.empty() && state.live_paths.empty())
-            state.unreadable = unreadable + joined(state.dead_paths);
+    states.reserve(readers.size());
+    for (LunReader& reader : readers) states.push_back(std::move(reader.state));
     return states;
-}
-
-void replace(Survey& states, Survey newer) {
-    for (LunState& state : newer) *std::ranges::find(states, state.lun, &LunState::lun) = std::move(state);
 }
 
 }  // namespace
 
-void LunState::update(const LunState& later) {
-    keys = later.keys;
-    holders = later.holders;
-    generation = later.generation;
-    reservation = later.reservation;
+Survey survey(Dispatcher& io, const LunList& luns, Reach reach, Time until) {
+    return read_luns(io, luns, reach, until, 0);
 }
 
-std::size_t LunState::count(Key key) const {
-    return std::ranges::equal_range(keys, key).size();
+Survey survey_holders(Dispatcher& io, const LunList& luns, Reach reach, Time until) {
+    return read_luns(io, luns, reach, until, luns.size());
 }
 
-KeySet LunState::listed(const KeySet& among) const {
-    KeySet found;
-    for (const Key key : among)
-        if (lists(key)) found.insert(key);
-    return found;
-}
-
-std::set<scsi::Registration> LunState::entries() const {
-    std::set<scsi::Registration> all(holders.begin(), holders.end());
-    if (all.empty())
-        for (const Key key : keys) all.insert({key});
-    return all;
-}
-
-LunList pointers_to(const scsi::Luns& luns) {
-    LunList list;
-    for (const scsi::Lun& lun : luns) list.push_back(&lun);
-    return list;
-}
-
-Survey survey(scsi::Dispatcher& io, const LunList& luns, Reach reach, Time until) {
-    LunList none;
-    return read_luns(io, luns, reach, until, 0, none);
-}
-
-Survey survey_holders(scsi::Dispatcher& io, const LunList& luns, Reach reach, Time until) {
-    LunList retry;
-    Survey states = read_luns(io, luns, reach, until, usual_status_length, retry);
-    for (int attempt = 1; attempt < status_attempts && !retry.empty(); ++attempt) {
-        const bool may_be_cut_short = attempt > 1;
-        const std::uint32_t length = may_be_cut_short ? scsi::largest_reply : usual_status_length;
-        replace(states, read_luns(io, std::exchange(retry, {}), reach, until, length, retry));
-    }
-    return states;
-}
-
-Survey survey_again(scsi::Dispatcher& io, const Survey& earlier) {
-    Survey states = survey(io, luns_of(earlier));
+Survey survey_again(Dispatcher& io, const Survey& earlier) {
+    const bool asks_first = !earlier.empty() && !earlier.front().holders.empty();
+    Survey states = read_luns(io, luns_of(earlier), Reach::every_path, Time::max(), asks_first ? 1 : 0);
     LunList changed;
-    for (std::size_t i = 0; i < states.size(); ++i) {
+    for (std::size_t i = 1; i < states.size(); ++i) {
         LunState& state = states[i];
         if (earlier[i].holders.empty()) continue;
-        for (const scsi::Registration& entry : earlier[i].holders)
+        for (const Registration& entry : earlier[i].holders)
             if (state.lists(entry.key)) state.holders.push_back(entry);
-        if (!std::ranges::equal(state.holders, state.keys, {}, &scsi::Registration::key))
+        if (!std::ranges::equal(state.holders, state.keys, {}, &Registration::key))
             changed.push_back(state.lun);
     }
-    replace(states, survey_holders(io, changed, Reach::any_path));
+    for (LunState& state : survey_holders(io, changed, Reach::every_path))
+        *std::ranges::find(states, state.lun, &LunState::lun) = std::move(state);
     return states;
-}
-
-LunList luns_of(const Survey& states) {
-    LunList luns;
-    for (const LunState& state : states) luns.push_back(state.lun);
-    return luns;
-}
-
-KeySet keys_in(const Survey& states) {
-    KeySet keys;
-    for (const LunState& state : states) keys.insert(state.keys.begin(), state.keys.end());
-    return keys;
-}
-
-bool names_holders(const Survey& states) {
-    return std::ranges::any_of(states, [](const LunState& state) { return !state.holders.empty(); });
-}
-
-Problems unusable_luns(const Survey& states) {
-    Problems problems;
-    for (const LunState& state : states) {
-        if (!state.unreadable.empty())
-            problems.add(*state.lun, {state.unreadable, "unreadable-lun",
-                                      "restore access to it; or, if it is retired, take it off the list and "
-                                      "run 'scsi_reserve forget WWID'"});
-        else if (state.reservation && !state.fences())
-            problems.add(
-                *state.lun,
-                {reservation_fault(state), "wrong-reservation",
-                 "have its holder release it, or stop all use of the LUN and run 'scsi_reserve clear'"});
-    }
-    return problems;
-}
-
-void require_readable(const Survey& states) {
-    Problems problems;
-    for (const LunState& state : states)
-        if (!state.unreadable.empty())
-            problems.add(
-                *state.lun,
-                {state.unreadable,
-                 {},
-                 state.lun->paths.empty() ? "if it is retired, run 'scsi_reserve forget WWID'" : ""});
-    if (!problems.empty() && std::ranges::all_of(states, &LunState::supports_reservations))
-        throw NotYet(problems.text());
-    problems.throw_if_any();
-}
-
-void require_usable(const Survey& states) {
-    require_readable(states);
-    unusable_luns(states).throw_if_any();
-}
-
-std::string missing_key(const LunState& state, Key key) {
-    std::set<std::string> others;
-    for (const scsi::Registration& entry : state.holders)
-        if (entry.key == key) others.insert(entry.initiator);
-    if (!others.empty())
-        return formatted("this node's key {} is registered only by {}", hex(key), joined(others));
-    const bool held = state.reservation && state.reservation->holder != Key{};
-    return formatted("this node's key {} is not registered{}", hex(key),
-                     held ? ", and key " + hex(state.reservation->holder) + " holds the reservation" : "");
-}
-
-Problems missing_key(const Survey& states, Key key) {
-    Problems problems;
-    for (const LunState& state : states)
-        if (!state.lists(key)) problems.add(*state.lun, missing_key(state, key));
-    return problems;
-}
-
-std::string reservation_fault(const LunState& state) {
-    if (!state.reservation) return "a LUN has no reservation, so any node can write";
-    if (state.fences()) return {};
-    return formatted("key {} holds a reservation of type {}, which does not fence (types 5 to 8 do)",
-                     hex(state.reservation->holder), static_cast<int>(state.reservation->type));
-}
-
-std::vector<scsi::Request> reserve_unreserved(const Survey& states, Key key) {
-    std::vector<scsi::Request> requests;
-    for (const LunState& state : states)
-        if (!state.reservation && !state.live_paths.empty())
-            requests.push_back({state.lun,
-                                state.live_paths.front(),
-                                {.op = Op::reserve,
-                                 .key = key,
-                                 .type = scsi::ReservationType::write_exclusive_registrants_only}});
-    return requests;
-}
-
-std::vector<scsi::Request> preempts(const Survey& states, Key key, const KeySet& victims) {
-    std::vector<scsi::Request> requests;
-    for (const LunState& state : states) {
-        // A preempt sets the type, so it must name the one that is there.
-        const auto type = state.reservation ? state.reservation->type
-                                            : scsi::ReservationType::write_exclusive_registrants_only;
-        for (const Key victim : state.listed(victims))
-            requests.push_back(
-                {state.lun, state.live_paths.front(), {Op::preempt_and_abort, key, victim, type}});
-    }
-    return requests;
 }
 
 }  // namespace sharedroot::fencing

@@ -49,12 +49,12 @@ AddedPath add_path(Context& context, const std::string& device) {
     const Choice& choice = known ? facts.disks.joined : facts.disks.own;
     choice.fault.throw_if_any();
     fencing::LunList luns = facts.disks.list(choice.selection);
-    const auto is_other = [&](const scsi::Lun* lun) { return !wwids.contains(lun->wwid); };
+    const auto is_other = [&](const reservation::Lun* lun) { return !wwids.contains(lun->wwid); };
     if (std::ranges::all_of(luns, is_other)) return {.why_not = "it is not one of the reserved LUNs"};
     // An interrupted change of key is finished on every LUN, since a fence needs one key on all.
     if (!facts.record.key_being_left) std::erase_if(luns, is_other);
 
-    fencing::Survey states = survey_holders(context, facts, luns, fencing::Reach::every_path);
+    fencing::Survey states = survey_holders(context, facts, luns, fencing::Reach::every_path_patiently);
     // A LUN that we have joined is its own witness, so that trouble elsewhere does not hold up its path.
     if (known) require_not_fenced(facts, states);
     require_answer_from(*named, states);
@@ -68,7 +68,9 @@ AddedPath add_path(Context& context, const std::string& device) {
     state::Record record = with_join(facts, plan, choice.selection, states, inventory.tree());
     // The other LUNs were not looked at, and may still have an earlier key.
     record.earlier_keys = facts.record.earlier_keys;
+    record.luns_without_abort = luns_without_abort(context, facts, states, plan.key);
     context.store.save(record);
+    if (!known) tell_multipathd(context, multipathd, states, plan.key);
     return {announce(context, record, states, locations.guard)};
 }
 

@@ -8,7 +8,7 @@
 namespace sharedroot::membership {
 namespace {
 
-using scsi::Registration;
+using reservation::Registration;
 
 Parties both(const Parties& a, const Parties& b) {
     Parties common;

@@ -7,7 +7,7 @@
 /// was seen on the initiator, and that a node which is found under one key is not also under another.
 namespace sharedroot::membership {
 
-using Entries = std::set<scsi::Registration>;
+using Entries = std::set<reservation::Registration>;
 
 Entries entries_in(const fencing::Survey& states);
 
@@ -25,7 +25,7 @@ struct Ownership {
 };
 
 struct Attribution {
-    std::map<scsi::Registration, Ownership> entries;
+    std::map<reservation::Registration, Ownership> entries;
     Entries strangers;
     std::map<PartyId, KeySet> found;  ///< The keys that can only be this party's.
 

@@ -40,7 +40,7 @@ public:
         check_files();
         check_record_is_current();
         check_local_node();
-        states_ = survey_for(context_, facts_, {}, fencing::Reach::every_path, context_.io.halfway());
+        states_ = survey_for(context_, facts_, {}, context_.io.halfway());
         if (!facts_.has_started())
             errors().add({"this node has not started in this boot", "not-started", run_start});
         errors().add(obstacles_to_fencing(facts_, states_));
@@ -144,22 +144,27 @@ private:
                     {"no entry matches " + state.lun->label() + " any more, but fences still need it",
                      "retired-lun",
                      formatted("if it has been retired, run 'scsi_reserve forget {}'", state.lun->wwid)});
+            if (facts_.record.luns_without_abort.contains(state.lun->wwid))
+                warnings().add(
+                    *state.lun,
+                    {"the array lacks PREEMPT AND ABORT, so a fence waits for the victim's last writes",
+                     "no-abort", "set drain_wait above the longest that a write can take"});
             if (!state.reservation)
                 errors().add(*state.lun, {reservation_fault(state), "no-reservation", run_start});
         }
     }
 
     void check_aptpl() {
-        std::vector<scsi::Request> requests;
+        std::vector<reservation::Request> requests;
         for (const LunState& state : states_)
             if (!state.keys.empty())
-                requests.push_back({state.lun, nullptr, {.op = scsi::Op::read_capabilities, .length = 8}});
-        for (const scsi::Result& result : context_.io.run(requests)) {
-            if (!result.good() || result.data.size() < 4) continue;
-            const scsi::Capabilities capabilities = scsi::decode_capabilities(result.data);
-            if (capabilities.aptpl_active)
-                persistent_.insert(result.lun);
-            else if (capabilities.aptpl_supported)
+                requests.push_back(
+                    {state.lun, nullptr, {.op = reservation::Op::read_capabilities, .length = 8}});
+        for (const reservation::Result& result : context_.io.run(requests)) {
+            if (!result.good()) continue;
+            const auto& capabilities = result.as<reservation::Capabilities>();
+            if (capabilities.aptpl_active) continue;
+            if (capabilities.aptpl_supported)
                 warnings().add(
                     *result.lun,
                     {"APTPL is off, so the array's power cycle would unfence every node", "aptpl-off",
@@ -173,19 +178,17 @@ private:
         }
     }
 
-    /// READ KEYS does not say which entry is whose path. REGISTER from no key to no key does, and changes
-    /// nothing: it conflicts on a registered path, and is ignored on any other.
+    /// READ KEYS does not say which entry is whose path. A write of nothing does, and no array changes for
+    /// it.
     void check_paths(const Self& self) {
-        std::vector<scsi::Request> probes;
-        for (const LunState& state : states_) {
-            const fencing::Registrant us{*self.key, persistent_.contains(state.lun)};
-            if (!self.holds(state, us.key) || !facts_.disks.own.selection.chosen.contains(state.lun->wwid))
-                continue;
-            for (const scsi::Path* path : state.live_paths)
-                probes.push_back({state.lun, path, us.change({}, {})});
-        }
-        for (const scsi::Result& result : context_.io.run(probes))
-            if (result.good())
+        fencing::Survey joined = states_;
+        std::erase_if(joined, [&](const LunState& state) {
+            return !state.fences() || !self.holds(state, *self.key) ||
+                   !facts_.disks.own.selection.chosen.contains(state.lun->wwid);
+        });
+        for (const reservation::Result& result :
+             on_live_paths(context_.io, joined, {reservation::Op::write_nothing}))
+            if (result.status == reservation::Status::conflict)
                 errors().add(*result.lun, {"path " + result.path->device + " is not registered",
                                            "unregistered-path", run_start});
     }
@@ -212,7 +215,6 @@ private:
     Context& context_;
     const Facts& facts_;
     fencing::Survey states_;
-    std::set<const scsi::Lun*> persistent_;  ///< Where APTPL is on.
     Findings findings_;
 };
 

@@ -20,6 +20,15 @@ std::optional<Fields> System::isolated(const std::function<Fields()>& work, Dura
     return run_isolated(work, std::chrono::ceil<std::chrono::milliseconds>(patience));
 }
 
+bool System::multipathd(const std::vector<std::string>& words, Duration patience) {
+    // Whatever the caller's PATH is.
+    std::vector<std::string> command{"/sbin/multipathd"};
+    command.insert(command.end(), words.begin(), words.end());
+    return output_of(command, std::chrono::ceil<std::chrono::milliseconds>(patience))
+        .value_or("")
+        .starts_with("ok");
+}
+
 Context::Context(Settings asked, System& world, Log sinks)
     : settings(std::move(asked)),
       system(world),

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "membership/settings.h"
-#include "scsi/dispatcher.h"
+#include "reservation/dispatcher.h"
 #include "state/stock_files.h"
 #include "state/store.h"
 
@@ -13,10 +13,13 @@ namespace sharedroot::membership {
 struct System {
     virtual ~System() = default;
 
-    virtual scsi::Transport& transport() = 0;
+    virtual reservation::Transport& transport() = 0;
 
     /// Reads files that may hang, by run_isolated().
     virtual std::optional<Fields> isolated(const std::function<Fields()>& work, Duration patience);
+
+    /// Gives the running multipathd a command. False unless it says "ok" in time.
+    virtual bool multipathd(const std::vector<std::string>& words, Duration patience);
 };
 
 struct Log {
@@ -35,7 +38,7 @@ struct Context {
     const Settings settings;
     System& system;
     const Log log;
-    scsi::Dispatcher io;
+    reservation::Dispatcher io;
     const state::Store store;
 };
 

@@ -15,7 +15,7 @@ constexpr const char* from_record = "this boot's record";
 
 class DiskReader {
 public:
-    DiskReader(const Facts& facts, Luns wanted, devices::Inventory& inventory, scsi::Dispatcher& io)
+    DiskReader(const Facts& facts, Luns wanted, devices::Inventory& inventory, reservation::Dispatcher& io)
         : facts_(facts),
           record_(facts.record),
           wanted_(wanted),
@@ -38,12 +38,14 @@ public:
 private:
     /// One that answers may have been put to use again, so LVM's labels on it still count.
     std::set<std::string> silent_forgotten_luns() const {
-        scsi::Luns luns;
+        reservation::Luns luns;
         for (const std::string& wwid : record_.forgotten_luns) luns.push_back(inventory_.lun(wwid));
-        std::vector<scsi::Request> reads;
-        for (const scsi::Lun& lun : luns) reads.push_back({&lun, nullptr, {scsi::Op::read_bytes}});
+        std::vector<reservation::Request> reads;
+        for (const reservation::Lun& lun : luns)
+            reads.push_back({&lun, nullptr, {reservation::Op::read_bytes}});
         std::set<std::string> silent;
-        for (const scsi::Result& result : io_.run(reads, io_.now() + 2 * scsi::time_to_give_up_a_path))
+        for (const reservation::Result& result :
+             io_.run(reads, io_.now() + 2 * reservation::time_to_give_up_a_path))
             if (!result.good()) silent.insert(result.lun->wwid);
         return silent;
     }
@@ -64,7 +66,7 @@ private:
         for (const auto& [wwid, entry] : choice.selection.chosen) {
             if (record_.forgotten_luns.contains(wwid)) choice.forgotten.insert(wwid);
             if (disks_.luns.contains(wwid)) continue;
-            scsi::Lun& lun = disks_.luns[wwid] = inventory_.lun(wwid);
+            reservation::Lun& lun = disks_.luns[wwid] = inventory_.lun(wwid);
             if (lun.name.empty() && record_.luns.contains(wwid)) lun.name = record_.luns.at(wwid);
         }
         for (const std::string& wwid : choice.forgotten) choice.selection.chosen.erase(wwid);
@@ -145,14 +147,15 @@ private:
     const state::Record& record_;
     Luns wanted_;
     devices::Inventory& inventory_;
-    scsi::Dispatcher& io_;
+    reservation::Dispatcher& io_;
     devices::Earlier earlier_;
     Disks disks_;
 };
 
 }  // namespace
 
-Disks read_disks(const Facts& facts, Luns wanted, devices::Inventory& inventory, scsi::Dispatcher& io) {
+Disks read_disks(const Facts& facts, Luns wanted, devices::Inventory& inventory,
+                 reservation::Dispatcher& io) {
     return DiskReader(facts, wanted, inventory, io).read();
 }
 

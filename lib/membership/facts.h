@@ -36,7 +36,7 @@ struct Choice {
 
 /// What sysfs, /dev and LVM's labels say.
 struct Disks {
-    std::map<std::string, scsi::Lun> luns;  ///< By WWID: all that are named below.
+    std::map<std::string, reservation::Lun> luns;  ///< By WWID: all that are named below.
 
     Choice joined;  ///< In this boot, by us or by a stock agent.
     Choice

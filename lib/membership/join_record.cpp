@@ -33,7 +33,7 @@ void drop_from_lists(std::vector<std::string>& lists, const Names& retired) {
 }
 
 /// As the caller spelt it, if the stock watchdog scripts can send commands to that.
-std::string name_to_record(const scsi::Lun& lun, const devices::Selection& selection,
+std::string name_to_record(const reservation::Lun& lun, const devices::Selection& selection,
                            devices::BlockTree& tree) {
     using Kind = devices::BlockDevice::Kind;
     const auto chosen = selection.chosen.find(lun.wwid);
@@ -58,7 +58,7 @@ void note_key(state::Record& record, const Facts& facts, const KeyPlan& plan, co
     if (plan.replaces) record.earlier_keys.insert(*plan.replaces);
     std::erase_if(record.earlier_keys, [&](Key key) { return key == plan.key || !listed.contains(key); });
     record.initiators.insert(plan.old_hardware.begin(), plan.old_hardware.end());
-    for (const scsi::Registration& entry : entries_in(states))
+    for (const reservation::Registration& entry : entries_in(states))
         if (entry.key == plan.key && facts.disks.initiators.contains(entry.initiator))
             record.initiators.insert(entry.initiator);
 }

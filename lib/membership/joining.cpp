@@ -54,7 +54,7 @@ KeySet keys_to_remove(const Facts& facts, const Survey& states, const KeyPlan& p
 /// Just after we have registered, our key is on our initiators, unless the array calls them something else.
 void drop_strange_holders(Survey& states, const Facts& facts, Key key) {
     for (LunState& state : states) {
-        const auto is_ours = [&](const scsi::Registration& entry) {
+        const auto is_ours = [&](const reservation::Registration& entry) {
             return entry.key == key && facts.disks.initiators.contains(entry.initiator);
         };
         if (std::ranges::none_of(state.holders, is_ours)) state.holders.clear();
@@ -95,8 +95,9 @@ void require_not_fenced(const Facts& facts, const Survey& witnesses) {
 
 Survey survey_other_joined(Context& context, const Facts& facts, const Survey& surveyed, Reach reach) {
     LunList others = facts.disks.list(facts.disks.joined.selection);
-    std::erase_if(
-        others, [&](const scsi::Lun* lun) { return std::ranges::count(surveyed, lun, &LunState::lun) > 0; });
+    std::erase_if(others, [&](const reservation::Lun* lun) {
+        return std::ranges::count(surveyed, lun, &LunState::lun) > 0;
+    });
     return survey_holders(context, facts, others, reach);
 }
 
@@ -137,7 +138,7 @@ Started rehearse_join(const Survey& states, const KeyPlan& plan) {
     for (const LunState& state : states) {
         std::vector<std::string> paths;
         paths.reserve(state.live_paths.size());
-        for (const scsi::Path* path : state.live_paths) paths.push_back(path->device);
+        for (const reservation::Path* path : state.live_paths) paths.push_back(path->device);
         started.plan.push_back(
             formatted("{}: would register key {}{} on {}{}", state.lun->label(), hex(plan.key),
                       plan.replaces ? " in place of " + hex(*plan.replaces) : "", joined(paths),
@@ -162,8 +163,13 @@ Survey register_node(Context& context, const Facts& facts, Survey states, const 
         fencing::take_over(context.io, states, careful ? std::optional(had) : std::nullopt, self);
     else if (careful && plan.replaces)
         fencing::change_key(context.io, states, had, self);
+    const Survey before = states;
     states = fencing::join(context.io, std::move(states), witnesses, self);
     drop_strange_holders(states, facts, plan.key);
+    // Our paths may have come from any key, so only a shorter table shows a loss.
+    for (std::size_t i = 0; i < states.size() && !plan.takes_over; ++i)
+        if (states[i].keys.size() < before[i].keys.size())
+            context.log.warn(fencing::bystanders_lost({before[i]}, {states[i]}, {}).text());
 
     const KeySet stale = keys_to_remove(facts, states, plan);
     if (stale.empty()) return states;
@@ -172,6 +178,26 @@ Survey register_node(Context& context, const Facts& facts, Survey states, const 
     for (std::size_t i = 0; i < states.size(); ++i)
         if (after[i].unreadable.empty()) states[i].update(after[i]);
     return states;
+}
+
+state::Names luns_without_abort(Context& context, const Facts& facts, Survey joined, Key key) {
+    state::Names wwids = facts.record.luns_without_abort;
+    std::erase_if(joined, [&](const LunState& state) { return facts.record.luns.contains(state.lun->wwid); });
+    for (const reservation::Lun* lun : fencing::luns_without_abort(context.io, joined, key))
+        wwids.insert(lun->wwid);
+    return wwids;
+}
+
+void tell_multipathd(Context& context, const devices::MultipathKeys& multipathd, const Survey& joined,
+                     Key key) {
+    for (const LunState& state : joined) {
+        const auto theirs = multipathd.of(state.lun->wwid);
+        if (theirs && theirs->key == key &&
+            !context.system.multipathd({"setprstatus", "map", devices::multipath_wwid(state.lun->wwid)},
+                                       context.io.time_left() / 2))
+            return context.log.warn(
+                "multipathd was not told of this registration, so it may use a returning path too early");
+    }
 }
 
 Started announce(const Context& context, const state::Record& record, const Survey& states,

@@ -38,6 +38,14 @@ Started rehearse_join(const fencing::Survey& states, const KeyPlan& plan);
 fencing::Survey register_node(Context& context, const Facts& facts, fencing::Survey states,
                               const fencing::LunList& witnesses, const KeyPlan& plan);
 
+/// The record's, and those of the `joined` LUNs that are new to it and prove to lack the abort.
+state::Names luns_without_abort(Context& context, const Facts& facts, fencing::Survey joined, Key key);
+
+/// multipathd registers a returning path before it carries I/O, but only for a map that it knows to be
+/// registered.
+void tell_multipathd(Context& context, const devices::MultipathKeys& multipathd,
+                     const fencing::Survey& joined, Key key);
+
 /// Writes the stock agents' files, warns of dead paths and logs.
 Started announce(const Context& context, const state::Record& record, const fencing::Survey& states,
                  const FreezeGuard& guard);

@@ -21,7 +21,7 @@ public:
     Holders(const Facts& facts, const Survey& states, Key key) : facts_(facts), key_(key) {
         const Entries entries = entries_in(states);
         const Self self = identify(facts, states);
-        for (const scsi::Registration& entry : entries) {
+        for (const reservation::Registration& entry : entries) {
             const bool is_ours = self.is_on_our_initiators(entry);
             has_other_key_ |= is_ours && entry.key != key && entry.key != trial_key(key);
             if (entry.key != key) continue;
@@ -241,7 +241,7 @@ KeyPlan plan_key(const Facts& facts, const Survey& states, const KeyRequest& req
 
 KeySet keys_left_behind(const Self& self, const Survey& states, Key key) {
     KeySet ours, others{key, trial_key(key)};
-    for (const scsi::Registration& entry : entries_in(states))
+    for (const reservation::Registration& entry : entries_in(states))
         (self.initiators.contains(entry.initiator) ? ours : others).insert(entry.key);
     std::erase_if(ours, [&](Key each) { return others.contains(each); });
     return ours;

@@ -142,7 +142,7 @@ std::vector<KnownNode> settled_by_full_house(const Facts& facts, const Survey& s
     if (!std::ranges::includes(facts.configuration.sysconfig.foreign_keys, unexplained)) return known;
     const Entries entries = entries_in(states);
     for (KnownNode& node : known) {
-        const auto is_on_its_initiator = [&](const scsi::Registration& entry) {
+        const auto is_on_its_initiator = [&](const reservation::Registration& entry) {
             return node.initiators.contains(entry.initiator);
         };
         // It may only have been renamed, as another node was given its name.

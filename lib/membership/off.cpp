@@ -30,10 +30,15 @@ void refuse_self(const Scope& scope) {
 fencing::FenceOrder order_for(Context& context, const Facts& facts, const Scope& scope) {
     const Self& self = scope.roster.self;
     const bool array_tells = fencing::names_holders(scope.states);
+    const auto lacks_abort = [&](const LunState& state) {
+        return facts.record.luns_without_abort.contains(state.lun->wwid);
+    };
     return {
         .self = {self.key.value_or(Key{}), facts.aptpl()},
         .judge = [&scope](const fencing::Survey& states) { return verdict_on(scope, states); },
         .key_is_ours = array_tells,
+        .drain_wait = facts.settings.drain_wait,
+        .lacks_abort = std::ranges::any_of(scope.states, lacks_abort),
         .alone =
             [&context, &facts, &scope, array_tells](const std::function<void()>& register_paths) {
                 if (!array_tells && !facts.has_started())
@@ -61,11 +66,12 @@ void fence(Context& context, const Facts& facts, const Scope& scope, FenceOutcom
     refuse_self(scope);
     fencing::Fence protocol(context.io, order_for(context, facts, scope));
     if (context.settings.dry_run) {
-        for (const scsi::Request& step : protocol.rehearse(scope.states))
+        for (const reservation::Request& step : protocol.rehearse(scope.states))
             outcome.plan.push_back(step.lun->label() + ": would send " + describe(step.command));
         return;
     }
-    protocol.run(scope.states);
+    if (const fencing::Problems lost = protocol.run(scope.states); !lost.empty())
+        context.log.warn(lost.text());
     outcome.changed |= protocol.changed_anything();
     log_fence(context, facts, scope, protocol.changed_anything());
 }

@@ -127,8 +127,8 @@ void doubt_key_against_cib(Scope& scope, const Facts& facts, const Victim& victi
 
 }  // namespace
 
-Survey survey_for(Context& context, const Facts& facts, const std::vector<Victim>& victims,
-                  fencing::Reach reach, Time until) {
+Survey survey_for(Context& context, const Facts& facts, const std::vector<Victim>& victims, Time until) {
+    const auto reach = fencing::Reach::every_path;
     std::vector<const Choice*> choices{&facts.disks.own};
     for (const Victim& victim : victims)
         choices.push_back(choices_for(facts, party_of(facts, victim)).back());

@@ -28,7 +28,7 @@ struct Scope {
 
 /// Reads every LUN that can be in a scope of the victims; of all nodes, if there are none.
 fencing::Survey survey_for(Context& context, const Facts& facts, const std::vector<Victim>& victims,
-                           fencing::Reach reach = fencing::Reach::any_path, Time until = Time::max());
+                           Time until = Time::max());
 
 /// Pure. Throws Error if the victim is unknown.
 Scope scope_of(const Facts& facts, const fencing::Survey& states, const Victim& victim);

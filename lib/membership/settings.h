@@ -6,7 +6,7 @@
 
 namespace sharedroot::membership {
 
-inline constexpr std::chrono::seconds default_timeout{20};
+inline constexpr std::chrono::seconds default_timeout{20}, default_drain_wait{2};
 
 /// Where a command finds this machine.
 struct Locations {
@@ -34,7 +34,7 @@ struct Settings {
     std::optional<cluster::KeyValue> key_value;
     std::optional<std::string> devices;
     std::optional<bool> aptpl;
-    Duration timeout = default_timeout;
+    Duration timeout = default_timeout, drain_wait = default_drain_wait;
     bool dry_run = false;
 };
 

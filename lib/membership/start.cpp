@@ -62,7 +62,8 @@ Survey survey_own(Context& context, const Facts& facts, StartMode mode) {
     own.fault.throw_if_any();
     for (const devices::UnreadDisk& disk : own.selection.unread)
         context.log.warn("cannot read " + disk.trouble);
-    Survey states = survey_holders(context, facts, facts.disks.list(own.selection), Reach::every_path);
+    Survey states =
+        survey_holders(context, facts, facts.disks.list(own.selection), Reach::every_path_patiently);
     if (mode == StartMode::unfence)
         std::ranges::move(survey_forgotten(context, facts, own.forgotten, Reach::every_path),
                           std::back_inserter(states));
@@ -75,9 +76,9 @@ void refuse_shifted_key(Context& context, const Facts& facts, Survey states, Key
         return !state.holders.empty() || !state.lists(key) || state.lists(trial_key(key));
     });
     if (states.empty() || path_prober(context, facts, states)(key)) return;
-    for (const scsi::Result& probe :
+    for (const reservation::Result& probe :
          on_live_paths(context.io, states, fencing::Registrant{key, facts.aptpl()}.change({}, {})))
-        if (probe.status == scsi::Status::conflict)
+        if (probe.status == reservation::Status::conflict)
             throw NotYet(formatted("this node's key {} is held by another host, since {} has another key; {}",
                                    hex(key), probe.path->device, advice_on_shared_key(facts, key)));
 }
@@ -88,7 +89,7 @@ KeyPlan choose_key(Context& context, const Facts& facts, Survey& states, Assuran
     KeyPlan plan = plan_key(facts, states, request);
     if ((plan.replaces || facts.record.key_being_left) && facts.settings.devices) {
         // A node has one key, so a new one goes on all its LUNs, also on those that the caller left out.
-        std::ranges::move(survey_other_joined(context, facts, states, Reach::every_path),
+        std::ranges::move(survey_other_joined(context, facts, states, Reach::every_path_patiently),
                           std::back_inserter(states));
         fencing::require_usable(states);
         plan = plan_key(facts, states, request);
@@ -127,12 +128,12 @@ void require_operator_if_asked(const Facts& facts, const Survey& states, Key key
 state::Names luns_without_reservations(Context& context, const Facts& facts, devices::Inventory& inventory) {
     state::Names wwids = facts.record.luns_without_reservations, asked{""};
     if (facts.record.key || facts.disks.own.selection.source != devices::lvm_source) return wwids;
-    scsi::Luns others;
+    reservation::Luns others;
     for (const auto* disk : inventory.tree().scsi_disks())
         if (const std::string wwid = inventory.wwid_of(*disk);
             !facts.disks.luns.contains(wwid) && asked.insert(wwid).second)
             others.push_back(inventory.lun(wwid));
-    const Time briefly = context.io.now() + scsi::time_to_give_up_a_path;
+    const Time briefly = context.io.now() + reservation::time_to_give_up_a_path;
     for (const LunState& state :
          fencing::survey(context.io, fencing::pointers_to(others), Reach::any_path, briefly))
         if (!state.supports_reservations) wwids.insert(state.lun->wwid);
@@ -202,8 +203,10 @@ Started start(Context& context, StartMode mode, Assurances assurances) {
         facts.known_nodes =
             with_sightings(facts, facts.known_nodes, states, identify(facts, states)).known_nodes;
     states = register_node(context, facts, std::move(states), witnesses, plan);
-    const state::Record record = record_after(context, facts, plan, states, inventory);
+    state::Record record = record_after(context, facts, plan, states, inventory);
+    record.luns_without_abort = luns_without_abort(context, facts, states, plan.key);
     context.store.save(record);
+    tell_multipathd(context, multipathd, states, plan.key);
     Started started = announce(context, record, states, context.settings.locations.guard);
     if (plan.waiting) started.waiting = plan.waiting->text();
     return started;

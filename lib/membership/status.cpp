@@ -68,7 +68,7 @@ bool are_off(Context& context, const std::vector<Victim>& victims) {
     const Survey states = survey_for(context, facts, victims);
     fencing::require_readable(states);
     // Before anyone has registered, callers expect "off" of a node that they are about to unfence.
-    if (fencing::keys_in(states).empty()) return true;
+    if (fencing::keys_in(states).empty() && fencing::unusable_luns(states).empty()) return true;
     bool all_off = true;
     for (const Victim& victim : victims) {
         const Scope scope = scope_of(facts, states, victim);
@@ -99,13 +99,12 @@ std::vector<std::string> access_of_nodes(Context& context, const std::vector<std
 
 void monitor(Context& context, bool victims_come_as_keys) {
     const Facts facts = read_checked(context, root_for_question(context), victims_come_as_keys);
-    const Survey states = survey_for(context, facts, {}, fencing::Reach::every_path);
+    const Survey states = survey_for(context, facts, {});
     fencing::require_readable(states);
-    fencing::Problems lesser;
+    fencing::Problems lesser = fencing::unusable_luns(states);
     for (const LunState& state : states) {
         for (const std::string& path : state.dead_paths) lesser.add(*state.lun, "a path is down: " + path);
-        if (!state.fences() && (facts.has_started() || state.reservation))
-            lesser.add(*state.lun, reservation_fault(state));
+        if (!state.reservation && facts.has_started()) lesser.add(*state.lun, reservation_fault(state));
     }
     if (!lesser.empty()) context.log.warn(lesser.text());
     if (!facts.has_started()) return;

@@ -74,9 +74,9 @@ Lines stop(Context& context) {
     const Choice& choice = context.settings.devices ? facts.disks.own : facts.disks.joined;
     choice.fault.throw_if_any();
     fencing::LunList luns = facts.disks.list(choice.selection);
-    std::erase_if(luns, [&](const scsi::Lun* lun) { return !facts.record.luns.contains(lun->wwid); });
+    std::erase_if(luns, [&](const reservation::Lun* lun) { return !facts.record.luns.contains(lun->wwid); });
     std::set<std::string> wwids;
-    for (const scsi::Lun* lun : luns) wwids.insert(lun->wwid);
+    for (const reservation::Lun* lun : luns) wwids.insert(lun->wwid);
 
     const fencing::Survey states = fencing::survey(context.io, luns, fencing::Reach::every_path);
     fencing::Kept kept =
@@ -85,7 +85,7 @@ Lines stop(Context& context) {
     if (!dry_run) kept = fencing::leave(context.io, states, {*key, facts.aptpl()}, std::move(kept));
 
     Lines lines, left;
-    for (const scsi::Lun* lun : luns) {
+    for (const reservation::Lun* lun : luns) {
         if (kept.contains(lun->wwid)) {
             lines.push_back(formatted("{}: kept key {}: {}", lun->label(), hex(*key), kept[lun->wwid]));
             continue;
@@ -107,7 +107,7 @@ Lines forget(Context& context, const std::string& name) {
     const Locations& locations = context.settings.locations;
     state::Record record = context.store.load();
     devices::Inventory inventory(locations.sysroot, context.io, locations.guard);
-    scsi::Lun lun = inventory.lun(lun_named(record, name, inventory));
+    reservation::Lun lun = inventory.lun(lun_named(record, name, inventory));
     const bool has_joined = record.luns.contains(lun.wwid);
     if (has_joined) lun.name = record.luns.at(lun.wwid);
     if (context.settings.dry_run) return {lun.label() + ": would be forgotten"};
@@ -129,7 +129,7 @@ Lines forget(Context& context, const std::string& name) {
 Lines clear(Context& context, const fencing::LunList& luns) {
     const Exclusive lock(context);
     const Facts facts = read_record(context);
-    const fencing::Survey states = fencing::survey(context.io, luns);
+    const fencing::Survey states = fencing::survey(context.io, luns, fencing::Reach::every_path);
     fencing::require_readable(states);
     const bool dry_run = context.settings.dry_run;
     Lines lines, wwids;

@@ -84,14 +84,14 @@ bool contradicts_record(const Facts& facts) {
     return !recorded.empty() && !recorded.contains(*facts.local_position);
 }
 
-bool Self::is_on_our_initiators(const scsi::Registration& entry) const {
+bool Self::is_on_our_initiators(const reservation::Registration& entry) const {
     return initiators.contains(entry.initiator) ||
            (earlier_initiators.contains(entry.initiator) && keys.contains(entry.key));
 }
 
 bool Self::holds(const LunState& state, Key candidate) const {
     if (state.holders.empty()) return state.lists(candidate);
-    return std::ranges::any_of(state.holders, [&](const scsi::Registration& entry) {
+    return std::ranges::any_of(state.holders, [&](const reservation::Registration& entry) {
         return entry.key == candidate && is_on_our_initiators(entry);
     });
 }
@@ -109,7 +109,7 @@ Self identify(const Facts& facts, const Survey& states) {
     if (possible.empty()) return self;
     // What we took for our old hardware is not, if it has gone on to register another key.
     for (const LunState& state : states)
-        for (const scsi::Registration& entry : state.holders)
+        for (const reservation::Registration& entry : state.holders)
             if (!self.keys.contains(entry.key)) self.earlier_initiators.erase(entry.initiator);
 
     const auto held = std::ranges::find_if(possible, [&](Key key) {
@@ -141,7 +141,7 @@ Survey survey_holders(Context& context, const Facts& facts, const fencing::LunLi
     // Our key is on strange initiators only. If one of our paths has it, the array renames them, as a proxy
     // does.
     const fencing::Registrant us{*self.key, facts.aptpl()};
-    for (const scsi::Result& probe : on_live_paths(context.io, odd, us.change(us.key, us.key)))
+    for (const reservation::Result& probe : on_live_paths(context.io, odd, us.change(us.key, us.key)))
         if (probe.good()) std::ranges::find(states, probe.lun, &LunState::lun)->holders.clear();
     return states;
 }
@@ -151,8 +151,8 @@ Survey survey_forgotten(Context& context, const Facts& facts, const std::set<std
     fencing::LunList luns;
     for (const std::string& wwid : wwids) luns.push_back(&facts.disks.luns.at(wwid));
     if (luns.empty()) return {};
-    Survey states =
-        survey_holders(context, facts, luns, reach, context.io.now() + 2 * scsi::time_to_give_up_a_path);
+    Survey states = survey_holders(context, facts, luns, reach,
+                                   context.io.now() + 2 * reservation::time_to_give_up_a_path);
     std::erase_if(states, [](const LunState& state) { return !state.unreadable.empty(); });
     return states;
 }
@@ -161,7 +161,7 @@ std::function<bool(Key)> path_prober(Context& context, const Facts& facts, const
     return [&context, &states, aptpl = facts.aptpl()](Key key) {
         const auto probes =
             on_live_paths(context.io, states, fencing::Registrant{key, aptpl}.change(key, key));
-        return std::ranges::any_of(probes, &scsi::Result::good);
+        return std::ranges::any_of(probes, &reservation::Result::good);
     };
 }
 

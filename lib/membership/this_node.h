@@ -31,7 +31,7 @@ struct Self {
     std::set<std::string>
         earlier_initiators;  ///< Ours only for our own keys: they may serve another host now.
 
-    bool is_on_our_initiators(const scsi::Registration& entry) const;
+    bool is_on_our_initiators(const reservation::Registration& entry) const;
 
     /// Whether the LUN lists `key` for us. Where the array cannot tell, listing it is enough.
     bool holds(const fencing::LunState& state, Key candidate) const;

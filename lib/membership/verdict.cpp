@@ -20,7 +20,7 @@ struct Meaning {
 
 Problem unknown_key(const Attribution& attribution, Key key) {
     std::vector<std::string> initiators;
-    for (const scsi::Registration& entry : attribution.strangers)
+    for (const reservation::Registration& entry : attribution.strangers)
         if (entry.key == key && !entry.initiator.empty()) initiators.push_back(entry.initiator);
     return {formatted("key {}{} belongs to no known node, so it may be a victim's", hex(key),
                       initiators.empty() ? "" : " on " + joined(initiators)),
@@ -65,7 +65,7 @@ bool has_rival(const Scope& scope, const Attribution& attribution, Key key) {
 }
 
 Meaning meaning_of(const Scope& scope, const Attribution& attribution, Key key) {
-    const auto is_stranger = [&](const scsi::Registration& entry) { return entry.key == key; };
+    const auto is_stranger = [&](const reservation::Registration& entry) { return entry.key == key; };
     if (std::ranges::any_of(attribution.strangers, is_stranger))
         return {.doubt = unknown_key(attribution, key)};
     if (!attribution.owners_of(key).contains(scope.victim)) {

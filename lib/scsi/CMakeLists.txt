@@ -1,2 +1,2 @@
-add_library(scsi STATIC device_io.cpp dispatcher.cpp threaded_transport.cpp wire.cpp)
-target_link_libraries(scsi PUBLIC support PRIVATE deps::sgutils Threads::Threads)
+add_library(scsi STATIC device_io.cpp identity.cpp targets.cpp wire.cpp)
+target_link_libraries(scsi PUBLIC reservation PRIVATE deps::sgutils)

@@ -5,22 +5,24 @@
 #include <algorithm>
 #include <array>
 
-#include "support/error.h"
+#include "scsi/bytes.h"
+#include "scsi/identity.h"
 #include "support/text.h"
 
 namespace sharedroot::scsi {
 namespace {
 
-std::uint64_t get(std::string_view data, std::size_t offset, std::size_t size) {
-    if (data.size() < offset + size) fail("the array's reply is cut short at {} bytes", data.size());
-    std::uint64_t value = 0;
-    for (const char byte : data.substr(offset, size)) value = value << 8 | static_cast<unsigned char>(byte);
-    return value;
-}
+using namespace reservation;
 
-void put(std::string& data, std::size_t offset, std::size_t size, std::uint64_t value) {
-    for (; size > 0; value >>= 8) data[offset + --size] = static_cast<char>(value);
-}
+constexpr std::array<std::pair<Type, unsigned>, 6> type_numbers = {
+    {{Type::write_exclusive, 1},
+     {Type::exclusive_access, 3},
+     {Type::write_exclusive_registrants_only, 5},
+     {Type::exclusive_access_registrants_only, 6},
+     {Type::write_exclusive_all_registrants, 7},
+     {Type::exclusive_access_all_registrants, 8}}};
+
+constexpr std::size_t list_header_size = 8;  // The generation, and the length of what follows.
 
 Encoded command_block(unsigned opcode, std::size_t size, std::uint32_t reply_length = 0) {
     Encoded encoded{std::string(size, '\0'), {}, reply_length};
@@ -57,7 +59,7 @@ Encoded reserve_out(unsigned action, const Command& command) {
     Encoded encoded = command_block(0x5f, 10);
     encoded.parameters.resize(24);
     put(encoded.cdb, 1, 1, action);
-    put(encoded.cdb, 2, 1, static_cast<unsigned>(command.type));
+    put(encoded.cdb, 2, 1, number_of(command.type));
     put(encoded.cdb, 5, 4, encoded.parameters.size());
     put(encoded.parameters, 0, 8, static_cast<std::uint64_t>(command.key));
     put(encoded.parameters, 8, 8, static_cast<std::uint64_t>(command.action_key));
@@ -65,39 +67,27 @@ Encoded reserve_out(unsigned action, const Command& command) {
     return encoded;
 }
 
+Status status_of_not_ready(const sg_scsi_sense_hdr& sense) {
+    constexpr unsigned not_ready = 0x04, becoming_ready = 0x01, in_transition = 0x0a, in_standby = 0x0b,
+                       unavailable = 0x0c;
+    if (sense.asc != not_ready) return Status::refused;
+    if (sense.ascq == becoming_ready || sense.ascq == in_transition) return Status::again;
+    return sense.ascq == in_standby || sense.ascq == unavailable ? Status::standby : Status::refused;
+}
+
 Status status_of(const sg_scsi_sense_hdr& sense) {
-    const bool becoming_ready = sense.asc == 0x04 && (sense.ascq == 0x01 || sense.ascq == 0x0a);
-    const bool table_full = sense.asc == 0x55;
+    constexpr unsigned invalid_opcode = 0x20, invalid_field = 0x24, invalid_parameter = 0x26;
+    // Other illegal requests, such as for a LUN that is not mapped to this port, may concern one path.
+    const bool lacks_it =
+        sense.asc == invalid_opcode || sense.asc == invalid_field || sense.asc == invalid_parameter;
     switch (sense.sense_key) {
         case SPC_SK_RECOVERED_ERROR: return Status::good;
         case SPC_SK_UNIT_ATTENTION:
         case SPC_SK_ABORTED_COMMAND: return Status::again;
-        case SPC_SK_NOT_READY: return becoming_ready ? Status::again : Status::refused;
-        case SPC_SK_ILLEGAL_REQUEST: return table_full ? Status::refused : Status::unsupported;
+        case SPC_SK_NOT_READY: return status_of_not_ready(sense);
+        case SPC_SK_ILLEGAL_REQUEST: return lacks_it ? Status::unsupported : Status::refused;
         default: return Status::refused;
     }
-}
-
-enum Designator : unsigned { t10_vendor = 1, eui64 = 2, naa = 3, name_string = 8 };
-
-/// Linux's order of preference, so that nodes with and without device/wwid agree. Zero is unusable.
-int rank(std::uint64_t type, std::string_view id) {
-    if (id.empty()) return 0;
-    switch (type) {
-        case name_string: return 9;
-        case naa: return id.size() == 16 ? 8 : get(id, 0, 1) >> 4 == 3 ? 2 : 5;
-        case eui64: return id.size() == 16 ? 7 : id.size() == 12 ? 6 : 3;
-        case t10_vendor: return 1;
-        default: return 0;
-    }
-}
-
-std::string spelling(std::uint64_t type, std::string_view id) {
-    if (type == name_string || type == t10_vendor)
-        return (type == t10_vendor ? "t10." : "") + std::string(id.substr(0, id.find('\0')));
-    std::string text = type == naa ? "naa." : "eui.";
-    for (std::size_t i = 0; i < id.size(); ++i) text += formatted("{:02x}", get(id, i, 1));
-    return text;
 }
 
 std::string initiator_of(std::string_view transport_id) {
@@ -115,6 +105,51 @@ std::string initiator_of(std::string_view transport_id) {
     }
 }
 
+KeyList decode_keys(std::string_view data) {
+    const std::uint64_t length = get(data, 4, 4);
+    if (length % 8 != 0) fail("the array's key list has an impossible length of {} bytes", length);
+    std::vector<Key> keys;
+    for (std::size_t offset = 0; offset < length; offset += 8) keys.push_back(Key{get(data, 8 + offset, 8)});
+    std::ranges::sort(keys);
+    return {std::move(keys), static_cast<std::uint32_t>(get(data, 0, 4))};
+}
+
+Registrations decode_full_status(std::string_view data) {
+    constexpr std::size_t header = 8, fixed_part = 24, id_length_at = 20;
+    std::string_view rest = data.substr(0, header + get(data, 4, 4)).substr(header);
+    Registrations entries;
+    while (rest.size() >= fixed_part && rest.size() - fixed_part >= get(rest, id_length_at, 4)) {
+        const std::string_view id = rest.substr(fixed_part, get(rest, id_length_at, 4));
+        entries.push_back({Key{get(rest, 0, 8)}, initiator_of(id)});
+        rest.remove_prefix(fixed_part + id.size());
+    }
+    std::ranges::sort(entries);
+    return entries;
+}
+
+std::optional<Reservation> decode_reservation(std::string_view data) {
+    if (get(data, 4, 4) == 0) return {};
+    const auto* type =
+        std::ranges::find(type_numbers, get(data, 21, 1) & 0x0f, &std::pair<Type, unsigned>::second);
+    return Reservation{Key{get(data, 8, 8)}, type == type_numbers.end() ? Type::other : type->first};
+}
+
+Answer answer_of(Op op, std::string data) {
+    constexpr unsigned no_unit = 3;
+    switch (op) {
+        case Op::read_bytes: return data;
+        case Op::identify:
+            if (get(data, 0, 1) >> 5 == no_unit) fail("the array has no LUN at this address");
+            return decode_identity(data);
+        case Op::read_keys: return decode_keys(data);
+        case Op::read_reservation: return decode_reservation(data);
+        case Op::read_capabilities:
+            return Capabilities{(get(data, 2, 1) & 1) != 0, (get(data, 3, 1) & 1) != 0};
+        case Op::read_full_status: return decode_full_status(data);
+        default: return {};
+    }
+}
+
 }  // namespace
 
 Encoded encode(const Command& command, const Path& path) {
@@ -127,35 +162,18 @@ Encoded encode(const Command& command, const Path& path) {
         case Op::read_reservation: return reserve_in(1, command);
         case Op::read_capabilities: return reserve_in(2, command);
         case Op::read_full_status: return reserve_in(3, command);
+        case Op::write_nothing: return command_block(0x2a, 10);
         case Op::register_key: return reserve_out(0, command);
         case Op::reserve: return reserve_out(1, command);
         case Op::clear: return reserve_out(3, command);
+        case Op::preempt: return reserve_out(4, command);
         case Op::preempt_and_abort: return reserve_out(5, command);
         case Op::register_ignoring: return reserve_out(6, command);
     }
     fail("unknown SCSI operation");
 }
 
-std::string describe(const Command& command) {
-    const std::string key = hex(command.key), other = hex(command.action_key);
-    switch (command.op) {
-        case Op::ping: return "INQUIRY";
-        case Op::identify: return "INQUIRY page 0x83";
-        case Op::read_bytes: return formatted("READ at byte {}", command.offset);
-        case Op::read_keys: return "READ KEYS";
-        case Op::read_reservation: return "READ RESERVATION";
-        case Op::read_capabilities: return "REPORT CAPABILITIES";
-        case Op::read_full_status: return "READ FULL STATUS";
-        case Op::register_key: return formatted("REGISTER from {} to {}", key, other);
-        case Op::register_ignoring: return "REGISTER AND IGNORE " + other;
-        case Op::reserve: return formatted("RESERVE type {} as {}", static_cast<int>(command.type), key);
-        case Op::preempt_and_abort: return formatted("PREEMPT AND ABORT {} as {}", other, key);
-        case Op::clear: return "CLEAR as " + key;
-    }
-    fail("unknown SCSI operation");
-}
-
-Reply classify(int status, std::string_view sense) {
+RawReply classify(int status, std::string_view sense) {
     if (status == SAM_STAT_GOOD) return {Status::good};
     if (status == SAM_STAT_RESERVATION_CONFLICT) return {Status::conflict, "reservation conflict"};
     if (status == SAM_STAT_BUSY || status == SAM_STAT_TASK_SET_FULL || status == SAM_STAT_TASK_ABORTED)
@@ -173,60 +191,32 @@ Reply classify(int status, std::string_view sense) {
                                          lower_case(trimmed(words.substr(words.find(':') + 1))))};
 }
 
-bool is_truncated(std::string_view data) {
-    return data.size() >= 8 && get(data, 4, 4) > data.size() - 8;
-}
-
-std::vector<Key> decode_keys(std::string_view data) {
-    const std::uint64_t length = get(data, 4, 4);
-    if (length % 8 != 0) fail("the array's key list has an impossible length of {} bytes", length);
-    std::vector<Key> keys;
-    for (std::size_t offset = 0; offset < length; offset += 8) keys.push_back(Key{get(data, 8 + offset, 8)});
-    std::ranges::sort(keys);
-    return keys;
-}
-
-std::vector<Registration> decode_full_status(std::string_view data) {
-    constexpr std::size_t header = 8, fixed_part = 24, id_length_at = 20;
-    std::string_view rest = data.substr(0, header + get(data, 4, 4)).substr(header);
-    std::vector<Registration> entries;
-    while (rest.size() >= fixed_part && rest.size() - fixed_part >= get(rest, id_length_at, 4)) {
-        const std::string_view id = rest.substr(fixed_part, get(rest, id_length_at, 4));
-        entries.push_back({Key{get(rest, 0, 8)}, initiator_of(id)});
-        rest.remove_prefix(fixed_part + id.size());
+RawReply exchange(Command command, const std::function<RawReply(const Command&)>& send) {
+    for (;;) {
+        RawReply reply = send(command);
+        if (command.op != Op::read_keys || reply.data.size() < list_header_size) return reply;
+        // No more than is announced: QEMU hangs up on a request above 8 KiB.
+        const auto needed = std::min<std::uint64_t>(list_header_size + get(reply.data, 4, 4), largest_reply);
+        if (needed <= command.length) return reply;
+        command.length = static_cast<std::uint32_t>(needed);
     }
-    std::ranges::sort(entries);
-    return entries;
 }
 
-std::uint32_t decode_generation(std::string_view data) {
-    return static_cast<std::uint32_t>(get(data, 0, 4));
-}
-
-std::optional<Reservation> decode_reservation(std::string_view data) {
-    if (get(data, 4, 4) == 0) return {};
-    return Reservation{Key{get(data, 8, 8)}, static_cast<ReservationType>(get(data, 21, 1) & 0x0f)};
-}
-
-Capabilities decode_capabilities(std::string_view data) {
-    return {(get(data, 2, 1) & 1) != 0, (get(data, 3, 1) & 1) != 0};
-}
-
-std::string decode_wwid(std::string_view page) {
-    if (get(page, 1, 1) != 0x83) return {};
-    std::string_view rest = page.substr(0, 4 + get(page, 2, 2)).substr(4);
-    std::string best;
-    for (int best_rank = 0; rest.size() >= 4 && rest.size() >= 4 + get(rest, 3, 1);) {
-        const std::string_view id = rest.substr(4, get(rest, 3, 1));
-        const std::uint64_t association = get(rest, 1, 1) & 0x30, type = get(rest, 1, 1) & 0x0f;
-        // Other associations name the port or the array, not the LUN.
-        if (association == 0 && rank(type, id) > best_rank) {
-            best_rank = rank(type, id);
-            best = spelling(type, id);
-        }
-        rest.remove_prefix(4 + id.size());
+Reply decode(const Command& command, RawReply raw) {
+    if (raw.status == Status::conflict && (command.op == Op::read_keys || command.op == Op::read_reservation))
+        return {Status::refused,
+                "a host holds an old SCSI-2 RESERVE on it, which shuts out persistent reservations"};
+    if (raw.status != Status::good) return {raw.status, std::move(raw.cause)};
+    try {
+        return {Status::good, {}, answer_of(command.op, std::move(raw.data))};
+    } catch (const Error& error) {
+        return {Status::refused, error.what()};
     }
-    return best;
+}
+
+unsigned number_of(Type type) {
+    const auto* found = std::ranges::find(type_numbers, type, &std::pair<Type, unsigned>::first);
+    return found == type_numbers.end() ? 0 : found->second;
 }
 
 }  // namespace sharedroot::scsi

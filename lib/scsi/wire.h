@@ -1,14 +1,12 @@
 #pragma once
 
-#include <optional>
-#include <string>
+#include <functional>
 #include <string_view>
-#include <vector>
 
-#include "scsi/command.h"
-#include "scsi/lun.h"
+#include "reservation/driver.h"
 
-/// The bytes of SPC's commands and replies. Decoders throw Error on data that is short or malformed.
+/// The bytes of SPC's commands and replies. They are made here because libsgutils2's own commands hide the
+/// sense data.
 namespace sharedroot::scsi {
 
 struct Encoded {
@@ -16,50 +14,19 @@ struct Encoded {
     std::uint32_t reply_length = 0;
 };
 
-Encoded encode(const Command& command, const Path& path);
+Encoded encode(const reservation::Command& command, const reservation::Path& path);
 
 /// The meaning of a SCSI status byte and its sense data.
-Reply classify(int status, std::string_view sense);
+reservation::RawReply classify(int status, std::string_view sense);
 
-/// Whether a READ KEYS reply announces more than it holds.
-bool is_truncated(std::string_view data);
+/// Sends the command, and again with more room while a key list announces more than it holds.
+reservation::RawReply exchange(reservation::Command command,
+                               const std::function<reservation::RawReply(const reservation::Command&)>& send);
 
-/// One key per registered path, sorted.
-std::vector<Key> decode_keys(std::string_view data);
+/// Data that is short or malformed makes it a refusal.
+reservation::Reply decode(const reservation::Command& command, reservation::RawReply raw);
 
-/// One entry of a LUN's table.
-struct Registration {
-    Key key{};
-
-    /// An iSCSI name without its session id, or a port name as 0x and 16 digits, in lower case. Empty where
-    /// the array cannot tell.
-    std::string initiator;
-
-    auto operator<=>(const Registration&) const = default;
-};
-
-/// The entries that a READ FULL STATUS reply holds whole, sorted.
-std::vector<Registration> decode_full_status(std::string_view data);
-
-/// Rises with each registration and preempt.
-std::uint32_t decode_generation(std::string_view data);
-
-struct Reservation {
-    Key holder{};  ///< Zero if all registrants hold it.
-    ReservationType type{};
-
-    bool operator==(const Reservation&) const = default;
-};
-
-std::optional<Reservation> decode_reservation(std::string_view data);
-
-struct Capabilities {
-    bool aptpl_supported = false, aptpl_active = false;
-};
-
-Capabilities decode_capabilities(std::string_view data);
-
-/// The identifier that Linux would show in device/wwid; empty if the page has none.
-std::string decode_wwid(std::string_view page);
+/// SPC's number for it, which is what administrators know it by.
+unsigned number_of(reservation::Type type);
 
 }  // namespace sharedroot::scsi

@@ -67,6 +67,7 @@ struct Record {
     Names stopped_luns;                       ///< Left by `stop`, so that udev does not take them for new.
     Names forgotten_luns;
     Names luns_without_reservations;
+    Names luns_without_abort;
 
     KeySet seen_keys;
     std::vector<KnownNode> known_nodes;

@@ -116,8 +116,8 @@ void fields(is<CallersKeyValue> auto& key_value, const auto& field) {
 void fields(is<Record> auto& record, const auto& field) {
     auto& [boot_id, follows_earlier_boot, key, key_being_left, earlier_keys, key_by_hand, agent_gave_key,
            key_value, aptpl, node_name, node_id, initiators, luns, matches, device_lists, entries_from_files,
-           stopped_luns, forgotten_luns, luns_without_reservations, seen_keys, known_nodes, configuration] =
-        record;
+           stopped_luns, forgotten_luns, luns_without_reservations, luns_without_abort, seen_keys,
+           known_nodes, configuration] = record;
     field("boot_id", boot_id);
     field("follows_earlier_boot", follows_earlier_boot);
     field("key", key);
@@ -137,6 +137,7 @@ void fields(is<Record> auto& record, const auto& field) {
     field("stopped_luns", stopped_luns);
     field("forgotten_luns", forgotten_luns);
     field("luns_without_reservations", luns_without_reservations);
+    field("luns_without_abort", luns_without_abort);
     field("seen_keys", seen_keys);
     field("known_nodes", known_nodes);
     field("configuration", configuration);

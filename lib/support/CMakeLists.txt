@@ -1,5 +1,5 @@
 add_library(support STATIC
-  command_line.cpp file.cpp format.cpp freeze_guard.cpp key.cpp process.cpp regex.cpp shell_variables.cpp
+  command_line.cpp file.cpp format.cpp frames.cpp freeze_guard.cpp key.cpp process.cpp regex.cpp shell_variables.cpp
   sysroot.cpp text.cpp xml.cpp)
 target_include_directories(support PUBLIC ${PROJECT_SOURCE_DIR}/lib)
 target_compile_definitions(support PUBLIC SHAREDROOT_VERSION="${PROJECT_VERSION}")

@@ -10,7 +10,6 @@
 #include <csignal>
 
 #include "support/file.h"
-#include "support/text.h"
 
 namespace sharedroot {
 namespace {
@@ -39,20 +38,7 @@ std::optional<std::string> capture(const std::function<bool()>& child_main, mill
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) return {};
     const Descriptor reader(ends[0]);
-    const pid_t child = fork();
-    if (child == 0) {
-        // Our caller may wait for end of file on these, and another process for our locks.
-        dup2(ends[1], STDOUT_FILENO);
-        close(STDIN_FILENO);
-        close(STDERR_FILENO);
-        closefrom(STDERR_FILENO);
-        if (open("/dev/null", O_RDWR) == STDIN_FILENO) dup2(STDIN_FILENO, STDERR_FILENO);
-        try {
-            _exit(child_main() ? 0 : 1);
-        } catch (...) {
-            _exit(1);
-        }
-    }
+    const pid_t child = start_child(ends[1], child_main);
     close(ends[1]);
     if (child < 0) return {};
     auto text = read_until_closed(reader.get(), timeout);
@@ -65,22 +51,26 @@ std::optional<std::string> capture(const std::function<bool()>& child_main, mill
 
 }  // namespace
 
-std::optional<Fields> run_isolated(const std::function<Fields()>& work, milliseconds timeout) {
-    const auto framed = capture(
-        [&] {
-            std::string text;
-            for (const std::string& field : work()) text += std::to_string(field.size()) + ':' + field;
-            return write_all(STDOUT_FILENO, text);
-        },
-        timeout);
-    if (!framed) return {};
-    Fields fields;
-    for (std::string_view rest = *framed; !rest.empty(); rest.remove_prefix(fields.back().size())) {
-        const std::string_view size = rest.substr(0, rest.find(':'));
-        rest.remove_prefix(size.size() + 1);
-        fields.emplace_back(rest.substr(0, parse_integer<std::size_t>(size).value()));
+pid_t start_child(int output, const std::function<bool()>& child_main) {
+    if (const pid_t child = fork(); child != 0) return child;
+    // Our caller may wait for end of file on these, and another process for our locks.
+    dup2(output, STDOUT_FILENO);
+    close(STDIN_FILENO);
+    close(STDERR_FILENO);
+    closefrom(STDERR_FILENO);
+    if (open("/dev/null", O_RDWR) == STDIN_FILENO) dup2(STDIN_FILENO, STDERR_FILENO);
+    try {
+        _exit(child_main() ? 0 : 1);
+    } catch (...) {
+        _exit(1);
     }
-    return fields;
+}
+
+std::optional<Fields> run_isolated(const std::function<Fields()>& work, milliseconds timeout) {
+    const auto frame = capture([&] { return write_all(STDOUT_FILENO, frame_of(work())); }, timeout);
+    if (!frame) return {};
+    std::string_view bytes = *frame;
+    return take_frame(bytes);
 }
 
 std::optional<std::string> output_of(const std::vector<std::string>& command, milliseconds timeout) {

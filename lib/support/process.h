@@ -1,14 +1,20 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "support/frames.h"
+
 namespace sharedroot {
 
-using Fields = std::vector<std::string>;
+/// Forks a child that has `output` as its standard output, and none of our other descriptors. It exits 0 if
+/// `child_main` returns true. Negative if there can be no child.
+pid_t start_child(int output, const std::function<bool()>& child_main);
 
 /// Runs `work` in a child process that holds none of our descriptors. A thread stuck in the kernel would
 /// keep us from exiting; a stuck child does not. Returns nothing if the child died, ran out of time or a

@@ -31,7 +31,7 @@ protected:
     /// "WWID=PATH,PATH WWID=PATH", or the error.
     std::string chosen(const std::optional<std::string>& list = {}) {
         try {
-            scsi::Dispatcher io(array, std::chrono::seconds(20));
+            reservation::Dispatcher io(array, std::chrono::seconds(20));
             devices::Inventory inventory(files.sysroot(), io);
             const cluster::Node* local =
                 configuration.node_list ? &configuration.node_list->nodes.front() : nullptr;
@@ -39,7 +39,7 @@ protected:
             std::vector<std::string> words;
             for (const auto& [wwid, entry] : selection.chosen) {
                 std::vector<std::string> paths;
-                for (const scsi::Path& path : inventory.lun(wwid).paths)
+                for (const reservation::Path& path : inventory.lun(wwid).paths)
                     paths.emplace_back(base_name(path.device));
                 words.push_back(wwid + '=' + joined(paths, ","));
             }
@@ -139,7 +139,7 @@ TEST_F(Devices, AnOldKernelsDisksAreAskedForTheirIdentity) {
     EXPECT_EQ(chosen("/dev/mpath/.*,/dev/sdc"),
               "naa.500000000000000d=sdc naa.6000000000000000000000000000000a=sda,sdb");
     EXPECT_THAT(chosen("/dev/sdd"), HasSubstr("/dev/sdd, which has no WWID"));
-    for (const auto& sent : array.sent) EXPECT_LE(sent.command.op, scsi::Op::identify);
+    for (const auto& sent : array.sent) EXPECT_LE(sent.command.op, reservation::Op::identify);
 }
 
 TEST_F(Devices, ANamelessDeadPathBelongsToItsMap) {

@@ -80,10 +80,16 @@ private:
         offer_reads(state, actor);
     }
 
+    static reservation::RawReply read(State& state, const Step& step) {
+        if (step.command.op == reservation::Op::identify)
+            return {reservation::Status::good, {}, sim::identification_page(wwid_of(step.lun))};
+        return state.luns[step.lun].execute(step.nexus, step.command);
+    }
+
     void offer_reads(State& state, Actor& actor) {
         for (std::size_t i = 0; i < actor.replies.size(); ++i)
             if (const Step& step = actor.point->steps[i]; !changes_state(step.command.op))
-                actor.replies[i].insert(table_.id_of(state.luns[step.lun].execute(step.nexus, step.command)));
+                actor.replies[i].insert(table_.id_of(read(state, step)));
     }
 
     int execute(State& state, const Step& step) {
@@ -122,8 +128,8 @@ private:
         if (!unsent && changes_state(actor.point->steps[step].command.op)) return;
         if (unsent && kind == 1) land(state, a, step);
         if (unsent && kind == 2) state.strays.push_back(&actor.point->steps[step]);
-        actor.replies[step] = {
-            table_.id_of({kind == 0 ? scsi::Status::again : scsi::Status::unreachable, "fault"})};
+        actor.replies[step] = {table_.id_of(
+            {kind == 0 ? reservation::Status::again : reservation::Status::unreachable, "fault"})};
     }
 
     static std::string fingerprint(const State& state) {
@@ -157,7 +163,7 @@ private:
         for (const auto& [step, reply] : trail_)
             result_.violation +=
                 formatted("\n  LUN {}, nexus {}: {}: {}", step->lun, step->nexus, describe(step->command),
-                          table_[reply].good() ? "good" : table_[reply].cause);
+                          table_[reply].cause.empty() ? "good" : table_[reply].cause);
         return false;
     }
 

@@ -17,7 +17,8 @@ namespace sharedroot::test {
 
 struct Process {
     int node = 0;
-    std::function<void(scsi::Dispatcher&, const fencing::LunList&)> body;  ///< Fails by throwing Error.
+    std::function<void(reservation::Dispatcher&, const fencing::LunList&)>
+        body;       ///< Fails by throwing Error.
     int kills = 0;  ///< How often it may be killed and run again. What it has sent may still arrive.
 };
 

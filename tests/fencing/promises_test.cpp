@@ -14,14 +14,14 @@ namespace {
 
 using fencing::LunList;
 using fencing::Reach;
-using scsi::Dispatcher;
+using reservation::Dispatcher;
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::UnorderedElementsAre;
 using enum Outcome;
 
-constexpr auto type5 = scsi::ReservationType::write_exclusive_registrants_only;
+constexpr auto type5 = reservation::Type::write_exclusive_registrants_only;
 constexpr int old_session = 9;
 
 constexpr Key key_of(int node) {
@@ -75,7 +75,7 @@ struct Story : Scenario {
         leaving.insert(victim);
         const auto body = [=, this](Dispatcher& io, const LunList& list) {
             membership::Scope scope = scope_for(node, victim);
-            scope.states = fencing::survey(io, list);
+            scope.states = fencing::survey(io, list, Reach::every_path);
             const auto judge = [&](const fencing::Survey& states) { return verdict_on(scope, states); };
             Protocol(io, {{key_of(node)}, judge, key_is_known_ours}).run(scope.states);
         };

@@ -1,5 +1,6 @@
 #include "replay.h"
 
+#include "scsi/wire.h"
 #include "support/error.h"
 
 namespace sharedroot::test {
@@ -8,34 +9,36 @@ namespace {
 struct OutOfReplies {};
 
 /// Answers each round from the history, and stops the process at the first one beyond it.
-class ReplayTransport : public scsi::Transport {
+class ReplayTransport : public reservation::Transport {
 public:
     ReplayTransport(Point& target, const ReplyTable& table) : target_(target), table_(table) {
         for (const Point* point = &target; point->parent; point = point->parent)
             history_.push_back(&point->replies);
     }
 
-    scsi::Ticket submit(const scsi::Path& path, const scsi::Command& command) override {
+    reservation::Ticket submit(const reservation::Path& path, const reservation::Command& command) override {
         round_.push_back({path.first_byte, std::stoi(path.link), command});
         return answered_ + round_.size() - 1;
     }
 
-    std::vector<scsi::Completion> wait(Time until) override {
-        std::vector<scsi::Completion> completions;
+    std::vector<reservation::Completion> wait(Time until) override {
+        std::vector<reservation::Completion> completions;
         if (round_.empty()) {
             now_ = until;
         } else if (history_.empty()) {
             target_.steps = round_;
             throw OutOfReplies{};
         } else {
-            for (const int reply : *history_.back()) completions.push_back({answered_++, table_[reply]});
+            for (const int reply : *history_.back())
+                completions.push_back(
+                    {answered_++, scsi::decode(round_[completions.size()].command, table_[reply])});
             history_.pop_back();
             round_.clear();
         }
         return completions;
     }
 
-    void abandon(scsi::Ticket) override {}
+    void abandon(reservation::Ticket) override {}
     Time now() override { return now_; }
 
 private:
@@ -43,13 +46,13 @@ private:
     const ReplyTable& table_;
     std::vector<const std::vector<int>*> history_;  ///< The oldest last.
     std::vector<Step> round_;
-    scsi::Ticket answered_ = 0;
+    reservation::Ticket answered_ = 0;
     Time now_{std::chrono::hours(1)};
 };
 
 }  // namespace
 
-int ReplyTable::id_of(const scsi::Reply& reply) {
+int ReplyTable::id_of(const reservation::RawReply& reply) {
     const auto [entry, added] = ids_.emplace(std::pair(reply.status, reply.data), replies_.size());
     if (added) replies_.push_back(reply);
     return entry->second;
@@ -58,7 +61,7 @@ int ReplyTable::id_of(const scsi::Reply& reply) {
 Replayer::Replayer(const Scenario& scenario, const Process& process, const ReplyTable& table)
     : process_(process), table_(table) {
     for (std::size_t index = 0; index < scenario.luns.size(); ++index) {
-        scsi::Lun& lun = luns_.emplace_back(scsi::Lun{.wwid = std::to_string(index)});
+        reservation::Lun& lun = luns_.emplace_back(reservation::Lun{.wwid = wwid_of(index)});
         // The transport finds the nexus in `link`, and the LUN in `first_byte`.
         for (int path = 0; path < scenario.paths; ++path)
             lun.paths.push_back({.device = formatted("l{}p{}", index, path),
@@ -79,7 +82,7 @@ Point* Replayer::advance(Point& from, const std::vector<int>& replies) {
 
 void Replayer::run_to(Point& point) const {
     ReplayTransport transport(point, table_);
-    scsi::Dispatcher io(transport, std::chrono::seconds(20));
+    reservation::Dispatcher io(transport, std::chrono::seconds(20));
     try {
         process_.body(io, fencing::pointers_to(luns_));
         point.outcome = Outcome::succeeded;

@@ -4,24 +4,29 @@
 #include <memory>
 
 #include "explorer.h"
+#include "support/format.h"
 
 namespace sharedroot::test {
 
 struct Step {
     std::size_t lun = 0;
     sim::Nexus nexus = 0;
-    scsi::Command command;
+    reservation::Command command;
 };
+
+inline std::string wwid_of(std::size_t lun) {
+    return formatted("naa.5{:015}", lun);
+}
 
 /// Replies as small numbers, so that states are cheap to compare.
 class ReplyTable {
 public:
-    int id_of(const scsi::Reply& reply);
-    const scsi::Reply& operator[](int id) const { return replies_[static_cast<std::size_t>(id)]; }
+    int id_of(const reservation::RawReply& reply);
+    const reservation::RawReply& operator[](int id) const { return replies_[static_cast<std::size_t>(id)]; }
 
 private:
-    std::map<std::pair<scsi::Status, std::string>, int> ids_;
-    std::vector<scsi::Reply> replies_;
+    std::map<std::pair<reservation::Status, std::string>, int> ids_;
+    std::vector<reservation::RawReply> replies_;
 };
 
 /// Where a process stands after some rounds: finished, or waiting for the replies to `steps`.
@@ -46,7 +51,7 @@ private:
 
     const Process& process_;
     const ReplyTable& table_;
-    scsi::Luns luns_;
+    reservation::Luns luns_;
     std::unique_ptr<Point> start_ = std::make_unique<Point>();
 };
 

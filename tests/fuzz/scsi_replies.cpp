@@ -1,3 +1,5 @@
+#include <array>
+
 #include "fuzz.h"
 #include "scsi/wire.h"
 
@@ -5,15 +7,16 @@ void parse(std::string_view input) {
     using namespace sharedroot;
     if (input.empty()) return;
     const std::string_view data = input.substr(1);
-    switch (input[0] & 7) {
-        case 0:
-            scsi::is_truncated(data);
-            scsi::decode_keys(data);
-            break;
-        case 1: scsi::decode_reservation(data); break;
-        case 2: scsi::decode_capabilities(data); break;
-        case 3: scsi::decode_wwid(data); break;
-        case 4: scsi::decode_full_status(data); break;
-        default: scsi::classify(2, data);
+    using reservation::Op;
+    constexpr std::array reads{Op::read_keys, Op::read_reservation, Op::read_capabilities, Op::identify,
+                               Op::read_full_status};
+    if (const std::size_t kind = input[0] & 7; kind < reads.size()) {
+        const reservation::Command command{reads.at(kind)};
+        const auto send = [&](const auto&) {
+            return reservation::RawReply{reservation::Status::good, {}, std::string(data)};
+        };
+        scsi::decode(command, scsi::exchange(command, send));
+    } else {
+        scsi::classify(2, data);
     }
 }

@@ -7,7 +7,7 @@
 namespace sharedroot::lifecycle {
 namespace {
 
-using scsi::Op;
+using reservation::Op;
 
 /// Pacemaker's values are always the latest; the others read this machine's files.
 const Edition& callers_edition(const World& world, const Machine& machine) {
@@ -84,7 +84,7 @@ void join_by_stock_agent(World& world, Machine& machine) {
             lun.execute(nexus, {.op = Op::register_ignoring, .action_key = key, .aptpl = true});
         lun.execute(
             machine.nexuses.front(),
-            {.op = Op::reserve, .key = key, .type = scsi::ReservationType::write_exclusive_registrants_only});
+            {.op = Op::reserve, .key = key, .type = reservation::Type::write_exclusive_registrants_only});
         devices += test::Node::device(number) + '\n';
         mpath_devices += test::Node::device(number) + '\t' + hex(key) + '\n';
     }

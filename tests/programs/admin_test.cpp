@@ -85,7 +85,7 @@ TEST_F(Admin, CheckFindsAnUnregisteredPathBehindAStaleEntry) {
 TEST_F(Admin, CheckFindsWhatIsWrongOnTheLuns) {
     form();
     lun(1).reservation.reset();
-    lun(2).reservation->type = scsi::ReservationType::write_exclusive;
+    lun(2).reservation->type = reservation::Type::write_exclusive;
     lun(2).aptpl = false;
     lun(3).registrations = {{10, key_a}, {11, key_a}, {99, Key{0xdead}}};
     a.wire(1, 1).fault = sim::Wire::Fault::dead;
@@ -118,7 +118,7 @@ TEST_F(Admin, EvictRemovesAStaleKeyButAsksBeforeANodes) {
 
 TEST_F(Admin, ClearNeedsAYes) {
     form();
-    lun(2).reservation->type = scsi::ReservationType::exclusive_access;
+    lun(2).reservation->type = reservation::Type::exclusive_access;
     EXPECT_THAT(b.run("scsi_reserve clear"), Exits(1, "not confirmed"));
     EXPECT_THAT(b.run("scsi_reserve clear --dry-run"), Exits(0, "would be cleared (keys: a0001, a0002)"));
     EXPECT_EQ(b.array.changes_sent(), 0U);

@@ -12,7 +12,7 @@ using testing::Not;
 struct Console : cli::Machine {
     explicit Console(Node& host) : node(host) {}
 
-    scsi::Transport& transport() override { return node.array; }
+    reservation::Transport& transport() override { return node.array; }
     void out(std::string_view more) override { text += more; }
     void err(std::string_view more) override { text += more; }
     std::string read_input() override { return {}; }
@@ -20,6 +20,8 @@ struct Console : cli::Machine {
     void log(const Sysroot&, const std::string&) override {}
     void never_block(const FreezeGuard&) override {}
     void exit_after(Duration) override {}
+    void catch_interrupts() override {}
+    bool is_interrupted() override { return false; }
     void reboot() override {}
 
     Node& node;

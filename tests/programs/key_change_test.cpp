@@ -119,7 +119,8 @@ TEST_F(KeyChange, TheWatchdogPassesWhileAChangeIsSlow) {
 TEST_F(KeyChange, AChangeThatIsCutShortIsFinishedLater) {
     b.array.before = [&](const auto& sent) {
         const bool is_lost = sent.device == "/dev/sde" || sent.device == "/dev/sdf";
-        return is_lost && sent.command.action_key == first ? std::optional(scsi::Reply{}) : std::nullopt;
+        return is_lost && sent.command.action_key == first ? std::optional(reservation::RawReply{})
+                                                           : std::nullopt;
     };
     EXPECT_THAT(b.run("scsi_reserve reload"), FailsWith("unfinished"));
     b.array.before = {};

@@ -56,7 +56,7 @@ std::string Node::device(int lun, int path) {
 void Node::plug(sim::Lun& target, int lun, int path) {
     files.add_disk(std::string(base_name(device(lun, path))), wwid(lun), path);
     files.attach(std::string(base_name(device(lun, path))), path, target.fabric, 10 * number_ + path);
-    array.wires[device(lun, path)] = {&target, 10 * number_ + path};
+    array.wires[device(lun, path)] = {&target, 10 * number_ + path, wwid(lun)};
 }
 
 void Node::unplug(int lun, int path) {

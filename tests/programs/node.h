@@ -45,6 +45,8 @@ public:
     sim::Transport array;
     std::vector<std::string> logged;
     std::string input;
+    std::vector<std::vector<std::string>> told_multipathd;
+    bool interrupted = false;
     int reboots = 0;
     bool reads_files_in_a_child = true;  ///< As the real programs do. Without, it is many times faster.
 
@@ -54,7 +56,7 @@ public:
 private:
     Ran launch(const cli::Invocation& invocation);
 
-    scsi::Transport& transport() override { return array; }
+    reservation::Transport& transport() override { return array; }
     std::optional<Fields> isolated(const std::function<Fields()>& work, Duration patience) override {
         return reads_files_in_a_child ? Machine::isolated(work, patience) : work();
     }
@@ -65,6 +67,12 @@ private:
     void log(const Sysroot&, const std::string& line) override { logged.push_back(line); }
     void never_block(const FreezeGuard&) override {}
     void exit_after(Duration) override {}
+    void catch_interrupts() override {}
+    bool is_interrupted() override { return interrupted; }
+    bool multipathd(const std::vector<std::string>& words, Duration) override {
+        told_multipathd.push_back(words);
+        return true;
+    }
     void reboot() override { ++reboots; }
 
     int number_, boots_ = 1;

@@ -10,7 +10,7 @@ namespace sharedroot::test {
 namespace {
 
 using namespace std::chrono_literals;
-using scsi::Op;
+using reservation::Op;
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -133,8 +133,8 @@ TEST_F(Off, FailsOnBlankLuns) {
 
 TEST_F(Off, DoesNotStartUnlessItCanFinish) {
     form();
-    lun(3).reservation->type = scsi::ReservationType::write_exclusive;
-    EXPECT_THAT(a.call(fence_b), FailsOn(3, "key a0001 holds a reservation of type 1"));
+    lun(3).reservation->type = reservation::Type::write_exclusive;
+    EXPECT_THAT(a.call(fence_b), FailsOn(3, "key a0001 holds a reservation of type write exclusive"));
     lun(3).reservation.reset();
     a.wire(2, 0).fault = a.wire(2, 1).fault = Fault::dead;
     EXPECT_THAT(a.call(fence_b), FailsOn(2, "cannot be read"));

@@ -10,7 +10,7 @@ namespace sharedroot::test {
 namespace {
 
 using namespace std::chrono_literals;
-using scsi::Op;
+using reservation::Op;
 using testing::HasSubstr;
 using testing::Not;
 using Fault = sim::Wire::Fault;
@@ -131,11 +131,11 @@ TEST_F(Start, EightNodesRacingToReserveAllSucceed) {
 TEST_F(Start, LosingTheRaceToAReservationThatDoesNotFenceFails) {
     build(1, 1);
     a.array.after = [&](const auto& sent) {
-        if (sent.command.op != Op::register_ignoring) return;
+        if (sent.command.op != Op::register_key) return;
         lun(1).registrations[99] = Key{0x99};
-        lun(1).reservation = {99, scsi::ReservationType::exclusive_access};
+        lun(1).reservation = {99, reservation::Type::exclusive_access};
     };
-    EXPECT_THAT(a.run("scsi_reserve start"), FailsWith("type 3, which does not fence"));
+    EXPECT_THAT(a.run("scsi_reserve start"), FailsWith("type exclusive access, which does not fence"));
 }
 
 // https://bugzilla.redhat.com/show_bug.cgi?id=640343
@@ -153,7 +153,7 @@ TEST_F(Start, UnitAttentionsAreRetriedButNotForEver) {
 
 TEST_F(Start, AnArrayThatIgnoresCommandsIsNamed) {
     build();
-    for (const Op ignored : {Op::register_ignoring, Op::reserve}) {
+    for (const Op ignored : {Op::register_key, Op::reserve}) {
         lun(2) = {.ignores = ignored};
         EXPECT_THAT(a.run("scsi_reserve start"), FailsWith(wwid(2)));
         EXPECT_THAT(a.run("scsi_reserve status"), Exits(3, ""));

@@ -4,22 +4,20 @@
 
 #include <gmock/gmock.h>
 
-#include "scsi/wire.h"
-
 namespace sharedroot::test {
 namespace {
 
-using scsi::Op;
-using scsi::Reservation;
-using scsi::ReservationType;
-using scsi::Status;
+using reservation::Op;
+using reservation::Reservation;
+using reservation::Status;
+using reservation::Type;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
 constexpr int a1 = 0, a2 = 1, b1 = 2, b2 = 3;
 constexpr Key a{0xa}, b{0xfedcba9876543210}, none{};
-constexpr auto type5 = ReservationType::write_exclusive_registrants_only;
-constexpr auto type7 = ReservationType::write_exclusive_all_registrants;
+constexpr auto type5 = Type::write_exclusive_registrants_only;
+constexpr auto type7 = Type::write_exclusive_all_registrants;
 
 class Conformance : public testing::Test {
 protected:
@@ -29,8 +27,8 @@ protected:
         for (const int path : {a1, a2, b1, b2}) send(path, {Op::read_keys});
     }
 
-    scsi::Reply send(int path, const scsi::Command& command) {
-        scsi::Reply reply = target->send(path, command);
+    reservation::Reply send(int path, const reservation::Command& command) {
+        reservation::Reply reply = target->send(path, command);
         for (int retry = 0; retry < 8 && reply.status == Status::again; ++retry)
             reply = target->send(path, command);
         return reply;
@@ -40,23 +38,24 @@ protected:
         ASSERT_EQ(send(path, {Op::register_ignoring, none, key, {}, aptpl}).status, Status::good);
     }
 
-    void all_join(ReservationType type = type5) {
+    void all_join(Type type = type5) {
         for (const int path : {a1, a2, b1, b2}) enrol(path, path < b1 ? a : b);
         ASSERT_EQ(reserve(a1, a, type), Status::good);
     }
 
     Status change(int path, Key from, Key to) { return send(path, {Op::register_key, from, to}).status; }
-    Status reserve(int path, Key key, ReservationType type = type5) {
+    Status reserve(int path, Key key, Type type = type5) {
         return send(path, {Op::reserve, key, none, type}).status;
     }
-    Status preempt(int path, Key own, Key victim, ReservationType type = type5) {
-        return send(path, {Op::preempt_and_abort, own, victim, type}).status;
+    Status preempt(int path, Key own, Key victim, Type type = type5) {
+        const Status status = send(path, {Op::preempt_and_abort, own, victim, type}).status;
+        return status == Status::unsupported ? send(path, {Op::preempt, own, victim, type}).status : status;
     }
-    std::vector<Key> keys() { return scsi::decode_keys(send(a1, {Op::read_keys}).data); }
+    std::vector<Key> keys() { return send(a1, {Op::read_keys}).as<reservation::KeyList>().keys; }
     std::optional<Reservation> reservation() {
-        return scsi::decode_reservation(send(a1, {Op::read_reservation}).data);
+        return send(a1, {Op::read_reservation}).as<std::optional<Reservation>>();
     }
-    bool aptpl() { return scsi::decode_capabilities(send(a1, {Op::read_capabilities}).data).aptpl_active; }
+    bool aptpl() { return send(a1, {Op::read_capabilities}).as<reservation::Capabilities>().aptpl_active; }
 
     std::unique_ptr<Target> target = make_target();
 };
@@ -104,12 +103,10 @@ TEST_F(Conformance, PlainRegisterNeedsThePathsCurrentKey) {
 }
 
 TEST_F(Conformance, RegisteringNothingTellsPathsApartAndChangesNothing) {
-    enrol(a1, a, true);
-    const std::string before = send(a1, {Op::read_keys}).data;
+    enrol(a1, a);
     EXPECT_EQ(change(a1, none, none), Status::conflict);
     EXPECT_EQ(change(a2, none, none), Status::good);
-    EXPECT_EQ(send(a1, {Op::read_keys}).data, before);
-    EXPECT_TRUE(aptpl());
+    EXPECT_THAT(keys(), ElementsAre(a));
 }
 
 TEST_F(Conformance, PreemptingTheHolderRemovesAllItsPathsAndTakesOver) {
@@ -170,19 +167,37 @@ TEST_F(Conformance, APreemptOfTheWrongTypeEndsType7) {
 TEST_F(Conformance, TheLastRegisterDecidesAptplForAll) {
     enrol(a1, a, true);
     EXPECT_TRUE(aptpl());
+    EXPECT_EQ(change(a2, none, none), Status::good);
+    EXPECT_TRUE(aptpl());
     enrol(b1, b, false);
     EXPECT_FALSE(aptpl());
 }
 
 TEST_F(Conformance, AShortBufferGetsTheFullLength) {
     all_join();
-    EXPECT_TRUE(scsi::is_truncated(send(a1, {.op = Op::read_keys, .length = 16}).data));
+    EXPECT_EQ(send(a1, {.op = Op::read_keys, .length = 16}).as<reservation::KeyList>().keys.size(), 4U);
+}
+
+TEST_F(Conformance, AWriteOfNothingIsRefusedWhereAWriteIs) {
+    enrol(a1, a);
+    EXPECT_EQ(send(b1, {Op::write_nothing}).status, Status::good);
+    EXPECT_EQ(reserve(a1, a), Status::good);
+    EXPECT_EQ(send(a1, {Op::write_nothing}).status, Status::good);
+    EXPECT_EQ(send(b1, {Op::write_nothing}).status, Status::conflict);
+    EXPECT_THAT(keys(), ElementsAre(a));
+}
+
+TEST_F(Conformance, PreemptingAKeyThatNobodyHasChangesNothing) {
+    all_join();
+    EXPECT_EQ(preempt(b1, b, Key{0x77}), Status::conflict);
+    EXPECT_THAT(keys(), ElementsAre(a, a, b, b));
+    EXPECT_EQ(reservation(), (Reservation{a, type5}));
 }
 
 TEST_F(Conformance, FullStatusGivesEachKeyWithItsOwnInitiator) {
     all_join();
-    const auto entries = scsi::decode_full_status(send(b2, {Op::read_full_status}).data);
-    std::vector<scsi::Registration> expected;
+    const auto entries = send(b2, {Op::read_full_status}).as<reservation::Registrations>();
+    std::vector<reservation::Registration> expected;
     for (const int path : {a1, a2, b1, b2}) expected.push_back({path < b1 ? a : b, target->initiator(path)});
     EXPECT_EQ(entries, expected);
 }

@@ -2,14 +2,14 @@
 
 #include <memory>
 
-#include "scsi/command.h"
+#include "reservation/command.h"
 
 namespace sharedroot::test {
 
 /// One LUN, seen through two paths of node A and two of node B.
 struct Target {
     virtual ~Target() = default;
-    virtual scsi::Reply send(int path, const scsi::Command& command) = 0;
+    virtual reservation::Reply send(int path, const reservation::Command& command) = 0;
     virtual bool can_write(int path) = 0;
 
     /// As this host's sysfs has it.

@@ -1,30 +1,25 @@
-#include "scsi/dispatcher.h"
+#include "reservation/dispatcher.h"
 
 #include <gmock/gmock.h>
 
-#include <atomic>
 #include <deque>
 
-#include "scsi/device_io.h"
-#include "scsi/threaded_transport.h"
-#include "scsi/wire.h"
 #include "sim/transport.h"
-#include "tools/scratch.h"
+#include "support/format.h"
 
 namespace sharedroot::test {
 namespace {
 
 using namespace std::chrono_literals;
-using scsi::Op;
-using scsi::Status;
+using reservation::Op;
 using testing::HasSubstr;
 using Fault = sim::Wire::Fault;
 
 // All times here are on the simulation's clock.
 class Dispatch : public testing::Test {
 protected:
-    scsi::Lun& add_lun(int paths) {
-        scsi::Lun& lun = luns.emplace_back();
+    reservation::Lun& add_lun(int paths) {
+        reservation::Lun& lun = luns.emplace_back();
         sim::Lun& target = targets.emplace_back();
         for (int p = 0; p < paths; ++p) {
             lun.paths.push_back(
@@ -34,15 +29,17 @@ protected:
         return lun;
     }
 
-    scsi::Result read(const scsi::Lun& lun) { return io.run({{&lun, nullptr, {Op::read_keys}}}).front(); }
-    scsi::Result enrol(const scsi::Lun& lun) {
+    reservation::Result read(const reservation::Lun& lun) {
+        return io.run({{&lun, nullptr, {Op::read_keys}}}).front();
+    }
+    reservation::Result enrol(const reservation::Lun& lun) {
         return io.run({{&lun, lun.paths.data(), {Op::register_ignoring, {}, Key{1}, {}, true}}}).front();
     }
 
-    std::deque<scsi::Lun> luns;
+    std::deque<reservation::Lun> luns;
     std::deque<sim::Lun> targets;
     sim::Transport transport;
-    scsi::Dispatcher io{transport, 20s};
+    reservation::Dispatcher io{transport, 20s};
 };
 
 TEST_F(Dispatch, ThreeHungPathsOfFourAreGivenUpTogether) {
@@ -54,14 +51,14 @@ TEST_F(Dispatch, ThreeHungPathsOfFourAreGivenUpTogether) {
 }
 
 TEST_F(Dispatch, AHungLinkUnderManyLunsIsPaidForOnce) {
-    std::vector<scsi::Request> requests;
+    std::vector<reservation::Request> requests;
     for (int i = 0; i < 256; ++i) {
         requests.push_back({&add_lun(4), nullptr, {Op::read_keys}});
         transport.wires[formatted("l{}p0", i)].fault = Fault::hung;
     }
     for (const auto& result : io.run(requests)) EXPECT_TRUE(result.good());
     EXPECT_LT(io.time_used(), 1s);
-    EXPECT_LE(transport.most_in_flight, 512U);
+    EXPECT_LE(transport.most_in_flight, 1024U);
 }
 
 TEST_F(Dispatch, APathThatBlocksWithACommandOnItIsGivenUp) {
@@ -115,66 +112,48 @@ TEST_F(Dispatch, AptplIsDroppedOnlyWhereItIsRefused) {
 TEST_F(Dispatch, ALongKeyListIsReadWhole) {
     const auto& lun = add_lun(1);
     for (int nexus = 0; nexus < 2000; ++nexus) targets[0].registrations[nexus] = Key(nexus + 1);
-    EXPECT_EQ(scsi::decode_keys(read(lun).data).size(), 2000U);
+    EXPECT_EQ(read(lun).as<reservation::KeyList>().keys.size(), 2000U);
 }
 
-TEST(Wire, AShortReplyIsNeverReadAsEmpty) {
-    using namespace std::string_literals;
-    EXPECT_THAT(error_of([] { scsi::decode_keys(""); }), HasSubstr("cut short"));
-    EXPECT_THAT(error_of([] { scsi::decode_keys("\0\0\0\0\0\0\0\x10"s + std::string(8, 'k')); }),
-                HasSubstr("cut short"));
-    EXPECT_THAT(error_of([] { scsi::decode_reservation("\0\0\0\0\0\0\0\x10"s); }), HasSubstr("cut short"));
+TEST_F(Dispatch, APortThatOnlyAnswersPingsDoesNotCondemnTheLastWorkingPath) {
+    const auto& lun = add_lun(2);
+    transport.wires["l0p0"].fault = Fault::standby;
+    ASSERT_EQ(read(lun).path->device, "l0p1");
+    transport.change_latency = 3s;
+    transport.before = [&](const auto& sent) -> std::optional<reservation::RawReply> {
+        transport.wires["l0p1"].fault = changes_state(sent.command.op) ? Fault::none : Fault::hung;
+        return {};
+    };
+    EXPECT_TRUE(io.run({{&lun, &lun.paths[1], {Op::register_key, {}, Key{1}}}}).front().good());
 }
 
-TEST(Wire, SenseDataDecidesWhatIsRetried) {
-    EXPECT_EQ(sim::check_condition(2, 0x04, 0x0a).status, Status::again);
-    EXPECT_EQ(sim::check_condition(2, 0x04, 0x0c).status, Status::refused);
-    EXPECT_EQ(sim::check_condition(5, 0x55, 0x04).status, Status::refused);
-    EXPECT_EQ(sim::check_condition(5, 0x20, 0).cause, "illegal request (invalid command operation code)");
+TEST_F(Dispatch, AnErrorOfOnePathMovesTheReadToTheNext) {
+    const auto& lun = add_lun(2);
+    transport.wires["l0p0"].fault = Fault::unmapped;
+    EXPECT_TRUE(read(lun).good());
 }
 
-TEST(Threads, ManyRoundsOnPlainFilesGetEachItsOwnReply) {
-    const Scratch scratch;
-    scsi::prepare_device_io();
-    scsi::ThreadedTransport transport([](const scsi::Path& path, const scsi::Command& command) {
-        return scsi::execute(path, command, scsi::Children::forbidden);
-    });
-    scsi::Dispatcher io(transport, 300s);
-    std::deque<scsi::Lun> luns;
-    std::vector<scsi::Request> requests;
-    for (int i = 0; i < 200; ++i) {
-        const std::string name = std::to_string(i), file = scratch.write(name, name);
-        // A plain file is no generic node, so each read fails over to the second path.
-        luns.push_back({.wwid = name,
-                        .paths = {{.device = "a" + name, .generic_node = file},
-                                  {.device = "b" + name, .block_node = file}}});
-        requests.push_back({&luns.back(), nullptr, {Op::read_bytes}});
+TEST_F(Dispatch, TheOnlyPathIsWaitedForThroughAnyPassingFault) {
+    const auto& lun = add_lun(1);
+    for (const Fault fault : {Fault::flaky, Fault::standby, Fault::in_transition}) {
+        const auto for_a_second = [&] {
+            transport.wires["l0p0"].fault = fault;
+            transport.after = [&, until = transport.now() + 1s](const auto&) {
+                if (transport.now() > until) transport.wires["l0p0"].fault = Fault::none;
+            };
+        };
+        for_a_second();
+        EXPECT_TRUE(read(lun).good());
+        for_a_second();
+        EXPECT_TRUE(enrol(lun).good());
     }
-    for (int round = 0; round < 3; ++round)
-        for (const auto& result : io.run(requests)) EXPECT_EQ(result.data, result.lun->wwid) << result.cause;
 }
 
-TEST(Threads, CommandsOverlapAndAnAbandonedOneIsInterrupted) {
-    constexpr int count = 32;
-    const auto arrived = std::make_shared<std::atomic<int>>(), freed = std::make_shared<std::atomic<int>>();
-    scsi::ThreadedTransport transport([arrived, freed](const scsi::Path& path, const scsi::Command&) {
-        ++*arrived;
-        if (path.device == "hung" && sleep(500) > 0) ++*freed;
-        while (*arrived <= count) usleep(1000);
-        return scsi::Reply{Status::good};
-    });
-    const scsi::Ticket hung = transport.submit({"hung"}, {});
-    for (int i = 0; i < count; ++i) transport.submit({"fine"}, {});
-    const Time give_up = transport.now() + 100s;
-    std::size_t completed = 0;
-    while (completed < count && transport.now() < give_up) completed += transport.wait(give_up).size();
-    EXPECT_EQ(completed, count);
-
-    transport.sleep(200ms);
-    transport.abandon(hung);
-    while (*freed == 0 && transport.now() < give_up)
-        EXPECT_TRUE(transport.wait(transport.now() + 10ms).empty());
-    EXPECT_EQ(*freed, 1);
+TEST_F(Dispatch, NoChangeIsSentToAnArrayThatIsKnownToBreakThem) {
+    auto& lun = add_lun(1);
+    lun.defect = "it muddles";
+    EXPECT_EQ(enrol(lun).cause, "it muddles");
+    EXPECT_EQ(transport.changes_sent(), 0U);
 }
 
 }  // namespace

@@ -17,8 +17,8 @@ namespace {
 std::vector<std::string> paths;
 
 struct Real : Target {
-    scsi::Reply send(int path, const scsi::Command& command) override {
-        return scsi::execute({.block_node = paths.at(path)}, command, scsi::Children::allowed);
+    reservation::Reply send(int path, const reservation::Command& command) override {
+        return scsi::driver.decode(command, scsi::driver.send({.block_node = paths.at(path)}, command));
     }
 
     std::string initiator(int path) override {

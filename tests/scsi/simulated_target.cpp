@@ -1,4 +1,5 @@
 #include "conformance.h"
+#include "scsi/wire.h"
 #include "sim/array.h"
 
 namespace sharedroot::test {
@@ -6,8 +7,9 @@ namespace sharedroot::test {
 std::unique_ptr<Target> make_target() {
     struct Simulated : Target {
         sim::Lun lun;
-        scsi::Reply send(int path, const scsi::Command& command) override {
-            return lun.execute(path, command);
+        reservation::Reply send(int path, const reservation::Command& command) override {
+            return scsi::decode(
+                command, scsi::exchange(command, [&](const auto& each) { return lun.execute(path, each); }));
         }
         bool can_write(int path) override { return lun.can_write(path); }
         std::string initiator(int path) override { return initiator_name(lun.fabric, path); }

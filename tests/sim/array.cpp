@@ -9,17 +9,17 @@
 namespace sharedroot::sim {
 namespace {
 
-using scsi::Command;
-using scsi::Op;
-using scsi::Reply;
+using reservation::Command;
+using reservation::Op;
+using reservation::RawReply;
 
 constexpr int illegal_request = 5, unit_attention = 6;
 
-Reply good(std::string data = {}) {
-    return {scsi::Status::good, {}, std::move(data)};
+RawReply good(std::string data = {}) {
+    return {reservation::Status::good, {}, std::move(data)};
 }
 
-Reply conflict() {
+RawReply conflict() {
     return scsi::classify(0x18, {});
 }
 
@@ -55,7 +55,7 @@ std::string initiator_name(Fabric fabric, int adapter) {
                                    : formatted("{:#x}", first_port_name + adapter);
 }
 
-Reply check_condition(int sense_key, int asc, int ascq) {
+RawReply check_condition(int sense_key, int asc, int ascq) {
     std::string sense(18, '\0');
     sense[0] = 0x70;
     sense[2] = static_cast<char>(sense_key);
@@ -80,6 +80,7 @@ bool Lun::is_holder(Nexus nexus) const {
 }
 
 bool Lun::can_write(Nexus nexus) const {
+    nexus = entry_of(nexus);
     return !reservation || is_holder(nexus) || (fences(reservation->type) && registrations.contains(nexus));
 }
 
@@ -99,12 +100,16 @@ void Lun::attention(Nexus nexus) {
     if (raises_attentions) ++unit_attentions[nexus];
 }
 
-Reply Lun::execute(Nexus nexus, const Command& command) {
+RawReply Lun::execute(Nexus nexus, const Command& command) {
     if (command.op == Op::ping) return good();
+    nexus = entry_of(nexus);
     if (const auto pending = unit_attentions.find(nexus); pending != unit_attentions.end()) {
         if (--pending->second == 0) unit_attentions.erase(pending);
         return check_condition(unit_attention, 0x2a, 0x05);
     }
+    if (command.op == Op::write_nothing) return can_write(nexus) ? good() : conflict();
+    if (command.op == Op::preempt_and_abort && !supports_abort)
+        return check_condition(illegal_request, 0x24, 0);
     if (!supports_reservations) return check_condition(illegal_request, 0x20, 0);
     if (!changes_state(command.op)) return read(command);
     if (ignores == command.op) return good();
@@ -113,7 +118,7 @@ Reply Lun::execute(Nexus nexus, const Command& command) {
 
     const auto own = registrations.find(nexus);
     if (own == registrations.end() || own->second != command.key) return conflict();
-    if (command.op == Op::preempt_and_abort) return preempt(nexus, command);
+    if (is_preempt(command.op)) return preempt(nexus, command);
     if (command.op == Op::reserve) {
         if (reservation) return is_holder(nexus) && reservation->type == command.type ? good() : conflict();
         reservation = Held{nexus, command.type};
@@ -127,7 +132,7 @@ Reply Lun::execute(Nexus nexus, const Command& command) {
 }
 
 /// As Linux's target does, it leaves out what does not fit without saying so.
-Reply Lun::full_status(std::size_t room) const {
+RawReply Lun::full_status(std::size_t room) const {
     if (!supports_full_status) return check_condition(illegal_request, 0x24, 0);
     std::string data;
     for (const auto& [nexus, key] : registrations) {
@@ -140,7 +145,7 @@ Reply Lun::full_status(std::size_t room) const {
     return good(with_header(data));
 }
 
-Reply Lun::read(const Command& command) const {
+RawReply Lun::read(const Command& command) const {
     if (command.op == Op::read_full_status) return full_status(command.length);
     std::string data;
     if (command.op == Op::read_keys) {
@@ -150,7 +155,7 @@ Reply Lun::read(const Command& command) const {
         data = big_endian(8, 2) + big_endian(supports_aptpl, 1) + big_endian(aptpl, 1) + big_endian(0, 4);
     } else if (reservation) {
         const Key holder = held_by_all(reservation->type) ? Key{} : registrations.at(reservation->holder);
-        data = with_header(bytes_of(holder) + big_endian(static_cast<unsigned>(reservation->type), 6) +
+        data = with_header(bytes_of(holder) + big_endian(scsi::number_of(reservation->type), 6) +
                            big_endian(0, 2));
     } else {
         data = with_header({});
@@ -158,7 +163,7 @@ Reply Lun::read(const Command& command) const {
     return good(data.substr(0, command.length));
 }
 
-Reply Lun::register_key(Nexus nexus, const Command& command) {
+RawReply Lun::register_key(Nexus nexus, const Command& command) {
     if (command.aptpl && !supports_aptpl) return check_condition(illegal_request, 0x26, 0);
     const Key current = registrations.contains(nexus) ? registrations[nexus] : Key{};
     if (command.op == Op::register_key && command.key != current) return conflict();
@@ -174,9 +179,24 @@ Reply Lun::register_key(Nexus nexus, const Command& command) {
     return good();
 }
 
-Reply Lun::preempt(Nexus nexus, const Command& command) {
+void Lun::muddle(Key victim) {
+    std::vector<Key> keys;
+    for (const auto& [nexus, key] : registrations)
+        if (key != victim) keys.push_back(key);
+    while (registrations.size() > keys.size()) registrations.erase(std::prev(registrations.end()));
+    auto next = keys.begin();
+    for (auto& [nexus, key] : registrations) key = *next++;
+    if (reservation && !registrations.contains(reservation->holder))
+        reservation->holder = registrations.begin()->first;
+}
+
+RawReply Lun::preempt(Nexus nexus, const Command& command) {
     if (command.action_key == Key{}) return check_condition(illegal_request, 0x26, 0);
     if (count(command.action_key) == 0) return conflict();
+    if (muddles_table) {
+        muddle(command.action_key);
+        return good();
+    }
     const bool takes_over = reservation && !held_by_all(reservation->type) &&
                             registrations.at(reservation->holder) == command.action_key;
     std::erase_if(registrations, [&](const auto& entry) {

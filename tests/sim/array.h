@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "scsi/command.h"
+#include "reservation/driver.h"
 
 namespace sharedroot::sim {
 
@@ -28,7 +28,7 @@ std::string initiator_name(Fabric fabric, int adapter);
 struct Lun {
     struct Held {
         Nexus holder = 0;
-        scsi::ReservationType type{};
+        reservation::Type type{};
 
         auto operator<=>(const Held&) const = default;
     };
@@ -42,10 +42,13 @@ struct Lun {
     bool raises_attentions = true;
 
     bool supports_reservations = true, supports_aptpl = true, supports_full_status = true;
+    bool supports_abort = true;
+    bool one_entry_per_initiator = false;  ///< Whichever of the array's ports it reaches.
+    bool muddles_table = false;  ///< A preempt removes the last entry, and shifts the keys over the gap.
     Fabric fabric = Fabric::iscsi;
-    std::optional<scsi::Op> ignores;  ///< Acknowledged, and not done.
+    std::optional<reservation::Op> ignores;  ///< Acknowledged, and not done.
 
-    scsi::Reply execute(Nexus nexus, const scsi::Command& command);
+    reservation::RawReply execute(Nexus nexus, const reservation::Command& command);
 
     bool can_write(Nexus nexus) const;
     std::size_t count(Key key) const;
@@ -54,16 +57,18 @@ struct Lun {
     auto operator<=>(const Lun&) const = default;
 
 private:
+    Nexus entry_of(Nexus nexus) const { return one_entry_per_initiator ? adapter_of(nexus) : nexus; }
     bool is_holder(Nexus nexus) const;
-    scsi::Reply read(const scsi::Command& command) const;
-    scsi::Reply full_status(std::size_t room) const;
-    scsi::Reply register_key(Nexus nexus, const scsi::Command& command);
-    scsi::Reply preempt(Nexus nexus, const scsi::Command& command);
+    void muddle(Key victim);
+    reservation::RawReply read(const reservation::Command& command) const;
+    reservation::RawReply full_status(std::size_t room) const;
+    reservation::RawReply register_key(Nexus nexus, const reservation::Command& command);
+    reservation::RawReply preempt(Nexus nexus, const reservation::Command& command);
     void attention(Nexus nexus);
 };
 
 /// The reply to a command that ends in CHECK CONDITION.
-scsi::Reply check_condition(int sense_key, int asc, int ascq);
+reservation::RawReply check_condition(int sense_key, int asc, int ascq);
 
 /// INQUIRY page 0x83 for a WWID of the form naa.HEX, after a port's designator.
 std::string identification_page(const std::string& wwid);

@@ -64,6 +64,7 @@ Record full_record() {
             {"naa.02"},
             {"naa.03"},
             {"naa.04"},
+            {"naa.05"},
             {Key{}, Key{0x8000000000000000}},
             {{"n2", 2, KnownNode::Standing::split, {"alt2"}, {"old"}, {Key{8}}, {"iqn.b"}, 1, 2}},
             configuration};

@@ -1,23 +1,23 @@
-#include "scsi/dispatcher.h"
+#include "reservation/dispatcher.h"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
-#include "scsi/wire.h"
 #include "support/format.h"
 #include "support/text.h"
 
-namespace sharedroot::scsi {
+namespace sharedroot::reservation {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t window = 96;            // commands in flight, overdue ones aside: a survey of 32 LUNs
-constexpr Duration retry_interval = 50ms;     // once the quick retries are used up
-constexpr Duration restart_interval = 200ms;  // when every path is recovering
+constexpr std::size_t window = 128;        // commands in flight, overdue ones aside: a survey of 32 LUNs
+constexpr Duration retry_interval = 50ms;  // once the quick retries are used up
 constexpr Duration longest_pause = 500ms;
 constexpr int quick_retries = 16, max_retries = 24;
+
+const Reply silence{Status::lost, "the path does not answer"};
 
 }  // namespace
 
@@ -30,6 +30,7 @@ public:
     }
 
     std::vector<Result> run(Time until, Duration longest_silence) {
+        patient_until_ = now_ + (until - now_) / 2;
         const auto end = [&] { return std::min(until, last_progress_ + longest_silence); };
         while (unfinished_ > 0 && now_ < end()) {
             launch();
@@ -46,7 +47,7 @@ public:
         for (Job& job : jobs_) {
             if (!job.finished) {
                 const std::string last = job.result.cause.empty() ? "no answer" : job.result.cause;
-                static_cast<Reply&>(job.result) = {Status::unreachable, "timed out: " + last};
+                static_cast<Reply&>(job.result) = {Status::lost, "timed out: " + last};
             }
             results.push_back(std::move(job.result));
         }
@@ -65,9 +66,12 @@ private:
         Job* job;  ///< Null for a ping.
         const Lun* lun;
         const Path* path;
-        Time since;
+        Time sent;
+        bool is_plain_ping = false;
+        Time since = sent;  ///< Starts anew each time that it is found overdue.
         bool overdue = false;
-        std::optional<Time> give_up;  ///< Of a ping, once another path has answered.
+        std::optional<Time> give_up;    ///< Of a ping, once another path has answered.
+        const Path* voucher = nullptr;  ///< That path.
     };
 
     Health health(const Path& path) const {
@@ -75,10 +79,21 @@ private:
         return found == owner_.health_.end() ? Health::fine : found->second;
     }
 
-    /// A preempt is repeated down another path anyway, so it does not wait to find a silent link silent.
-    bool is_pointless(const Request& request) const {
-        return health(*request.path) == Health::lost || (request.command.op == Op::preempt_and_abort &&
-                                                         owner_.silent_links_.contains(request.path->link));
+    bool has_other_working_path(const Lun& lun, const Path& path) const {
+        return std::ranges::any_of(lun.paths, [&](const Path& other) {
+            return &other != &path && health(other) == Health::fine && !links_given_up_.contains(other.link);
+        });
+    }
+
+    /// Whether the path is known not to answer. A read goes down it anyway if it is the last hope. A preempt
+    /// is repeated down another path in any case, so it does not wait to find a silent link silent.
+    bool is_pointless(const Request& request) {
+        const Path& path = *request.path;
+        if (health(path) == Health::lost && changes_state(request.command.op)) return true;
+        if (!has_other_working_path(*request.lun, path)) return false;
+        if (links_given_up_.contains(path.link)) owner_.health_[path.device] = Health::lost;
+        return health(path) == Health::lost ||
+               (is_preempt(request.command.op) && owner_.silent_links_.contains(path.link));
     }
 
     const Path* best_untried_path(const Job& job) const {
@@ -105,13 +120,20 @@ private:
             if (job.any_path && job.retries == 0) result.path = best_untried_path(job);
             if (!result.path)
                 settle(job, {Status::unreachable, "this host has no path to it"});
+            else if (changes_state(result.command.op) && !result.lun->defect.empty())
+                settle(job, {Status::refused, result.lun->defect});
             else if (!job.any_path && is_pointless(result))
-                settle(job, {Status::unreachable, "the path does not answer"});
+                settle(job, silence);
             else
                 flights_[io_.submit(*result.path, result.command)] = {&job, result.lun, result.path, now_};
+            if (result.path) look_again_by(now_ + patience_with(*result.path));
         }
-        look_again_by(now_ + overdue_after);
         window_full_ = fresh >= window && !flights_.empty();
+    }
+
+    /// A link that has lost a path is suspected sooner, so that its other LUNs cost less than the first did.
+    Duration patience_with(const Path& path) const {
+        return owner_.silent_links_.contains(path.link) ? overdue_after / 8 : overdue_after;
     }
 
     void look_again_by(Time time) { next_look_ = std::min(next_look_, time); }
@@ -122,16 +144,18 @@ private:
         std::set<const Lun*> doubtful;
         std::set<const Path*> silent;
         for (auto& [ticket, flight] : flights_) {
+            // The voucher may have refused a command since.
+            if (flight.give_up && health(*flight.voucher) != Health::fine) flight.give_up.reset();
             if (flight.give_up && *flight.give_up <= now_) silent.insert(flight.path);
             if (flight.give_up) look_again_by(*flight.give_up);
             if (!flight.job) continue;
             // A link that answers other commands is only busy.
-            Time due = std::max(flight.since, last_answer_[flight.path->link]) + overdue_after;
+            Time due = std::max(flight.since, last_answer_[flight.path->link]) + patience_with(*flight.path);
             if (due <= now_) {
                 window_full_ = window_full_ && flight.overdue;
                 flight.overdue = true;
                 flight.since = now_;
-                due = now_ + overdue_after;
+                due = now_ + patience_with(*flight.path);
                 owner_.stalled_links_.insert(flight.path->link);
                 doubtful.insert(flight.lun);
             }
@@ -146,19 +170,30 @@ private:
         std::set<const Path*> pinged;
         for (const auto& [ticket, flight] : flights_)
             if (!flight.job && flight.lun == &lun) pinged.insert(flight.path);
+        // A port that has refused a command answers a plain ping all the same.
         for (const Path& path : lun.paths)
-            if (!pinged.contains(&path) && health(path) != Health::lost)
-                flights_[io_.submit(path, {Op::ping})] = {nullptr, &lun, &path, now_};
+            if (const Op op = health(path) == Health::fine ? Op::ping : Op::read_reservation;
+                !pinged.contains(&path))
+                flights_[io_.submit(path, {op})] = {nullptr, &lun, &path, now_, op == Op::ping};
     }
 
+    /// With it go the other LUNs' paths on its link, unless that has answered since, or they are their last.
     void lose(const Path& path) {
+        const auto is_unanswered = [&](const auto& entry) {
+            return entry.second.path == &path && entry.second.job &&
+                   entry.second.sent >= last_answer_[path.link];
+        };
+        if (std::ranges::any_of(flights_, is_unanswered)) links_given_up_.insert(path.link);
         owner_.health_[path.device] = Health::lost;
         owner_.silent_links_.insert(path.link);
         std::erase_if(flights_, [&](const auto& entry) {
-            if (entry.second.path != &path) return false;
+            const Flight& flight = entry.second;
+            const bool goes_too = flight.path->link == path.link && links_given_up_.contains(path.link) &&
+                                  has_other_working_path(*flight.lun, *flight.path);
+            if (flight.path != &path && !goes_too) return false;
+            owner_.health_[flight.path->device] = Health::lost;
             io_.abandon(entry.first);
-            if (entry.second.job)
-                settle(*entry.second.job, {Status::unreachable, "the path does not answer"});
+            if (flight.job) settle(*flight.job, silence);
             return true;
         });
     }
@@ -167,25 +202,35 @@ private:
         const auto entry = flights_.extract(completion.ticket);
         if (!entry) return;
         const Flight& flight = entry.mapped();
-        const bool answered = completion.reply.answered();
-        if (answered) {
+        const Reply& reply = completion.reply;
+        if (reply.answered()) {
             last_answer_[flight.path->link] = now_;
             owner_.silent_links_.erase(flight.path->link);
-            if (health(*flight.path) == Health::lost) owner_.health_[flight.path->device] = Health::failed;
+            links_given_up_.erase(flight.path->link);
+            const bool is_served =
+                reply.good() && !(flight.job && flight.job->result.command.op == Op::identify);
+            if (health(*flight.path) != Health::fine && !flight.is_plain_ping)
+                owner_.health_[flight.path->device] = is_served ? Health::fine : Health::failed;
         }
         if (flight.job) return settle(*flight.job, std::move(completion.reply));
-
         // A ping that the kernel refused says that the command before it is stuck as well.
-        if (!answered) {
+        if (!reply.answered())
             doomed_.insert(flight.path);
-        } else {
-            const Time give_up = now_ + std::max(ping_patience, 3 * (now_ - flight.since));
-            look_again_by(give_up);
-            for (auto& [ticket, other] : flights_)
-                if (!other.job && other.lun == flight.lun && !other.give_up) other.give_up = give_up;
-            for (const Path& path : flight.lun->paths)
-                if (doomed_.erase(&path) > 0 && &path != flight.path) lose(path);
-        }
+        else if (health(*flight.path) == Health::fine)
+            vouch(flight);
+    }
+
+    /// The array answers on this ping's path, so silence on the LUN's others is their own fault.
+    void vouch(const Flight& ping) {
+        const Time give_up = now_ + std::max(ping_patience, 3 * (now_ - ping.since));
+        look_again_by(give_up);
+        for (auto& [ticket, other] : flights_)
+            if (!other.job && other.lun == ping.lun && !other.give_up) {
+                other.give_up = give_up;
+                other.voucher = ping.path;
+            }
+        for (const Path& path : ping.lun->paths)
+            if (doomed_.erase(&path) > 0 && &path != ping.path) lose(path);
     }
 
     /// Ends the job with this reply, or queues its next attempt.
@@ -203,15 +248,26 @@ private:
         job.finished = true;
     }
 
+    /// A read can go down another path, or be asked for again with its whole survey, and so can a preempt. A
+    /// path must take its own registration.
+    bool is_worth_waiting_for(const Result& result) const {
+        if (!changes_state(result.command.op) || !result.is_transient() || now_ >= patient_until_ ||
+            health(*result.path) == Health::lost)
+            return false;
+        return !has_other_working_path(*result.lun, *result.path) ||
+               (result.status == Status::again && result.command.op == Op::register_key);
+    }
+
     bool repeat_on_same_path(Job& job) {
         Result& result = job.result;
         Command& command = result.command;
-        if (result.good() && command.op == Op::read_keys && is_truncated(result.data) &&
-            command.length < largest_reply)
-            command.length = largest_reply;
-        else if (result.status == Status::unsupported && command.aptpl)
+        const int most_retries = health(*result.path) == Health::fine ? max_retries : quick_retries;
+        if (result.status == Status::unsupported && command.aptpl)
             command.aptpl = false;
-        else if (result.status != Status::again || job.retries >= max_retries)
+        else if (result.status == Status::unsupported && command.op == Op::preempt_and_abort)
+            command.op = Op::preempt;
+        else if ((result.status != Status::again || job.retries >= most_retries) &&
+                 !is_worth_waiting_for(result))
             return false;
         enqueue(job, ++job.retries > quick_retries ? now_ + retry_interval : Time{});
         return true;
@@ -220,14 +276,13 @@ private:
     bool fail_over(Job& job) {
         Result& result = job.result;
         if (result.good() || result.status == Status::conflict) return false;
-        // Many arrays lack this command, which says nothing against the path.
-        if (result.command.op == Op::read_full_status && result.status == Status::unsupported) return false;
-        Health& known = owner_.health_[result.path->device];
-        known = std::max(known, Health::failed);
-        if (!job.any_path || result.status == Status::unsupported) return false;
+        // What a LUN lacks says nothing against the path.
+        if (result.status == Status::unsupported) return false;
+        if (health(*result.path) == Health::fine) owner_.health_[result.path->device] = Health::failed;
+        if (!job.any_path) return false;
 
         job.retries = 0;
-        job.may_recover |= result.status == Status::again || result.status == Status::blocked;
+        job.may_recover |= result.is_transient();
         job.failures[result.path] = result.path->device + ": " + result.cause;
         std::vector<std::string> causes;
         causes.reserve(job.failures.size());
@@ -237,7 +292,7 @@ private:
             enqueue(job, {});
         } else if (std::exchange(job.may_recover, false)) {
             job.failures.clear();
-            enqueue(job, now_ + restart_interval);
+            enqueue(job, now_ + recovery_interval);
         } else {
             return false;
         }
@@ -251,8 +306,10 @@ private:
     std::map<Ticket, Flight> flights_;
     std::map<std::string, Time> last_answer_;  ///< By link.
     std::set<const Path*> doomed_;
-    Time now_ = io_.now();  ///< As of the last wait: reading the clock can be a system call.
+    std::set<std::string> links_given_up_;  ///< For the rest of this round.
+    Time now_ = io_.now();                  ///< As of the last wait: reading the clock can be a system call.
     Time last_progress_ = now_, next_look_ = Time::max();
+    Time patient_until_;  ///< Half the round's time is kept for what follows a change.
     std::size_t unfinished_ = 0;
     bool window_full_ = false;
 };
@@ -260,6 +317,12 @@ private:
 std::vector<Result> Dispatcher::run(const std::vector<Request>& requests, Time until,
                                     Duration longest_silence) {
     return Round(*this, requests).run(std::min(until, deadline_), longest_silence);
+}
+
+bool Dispatcher::wait(Duration duration, Time until) {
+    if (now() + duration >= std::min(until, deadline_)) return false;
+    transport_.sleep(duration);
+    return true;
 }
 
 bool Dispatcher::pause() {
@@ -270,4 +333,4 @@ bool Dispatcher::pause() {
     return true;
 }
 
-}  // namespace sharedroot::scsi
+}  // namespace sharedroot::reservation

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "scsi/transport.h"
+#include "reservation/transport.h"
 
-namespace sharedroot::scsi {
+namespace sharedroot::reservation {
 
 /// A command is overdue after this much silence on its link, and its LUN's paths are pinged.
 inline constexpr Duration overdue_after = std::chrono::milliseconds(200);
@@ -17,6 +17,9 @@ inline constexpr Duration overdue_after = std::chrono::milliseconds(200);
 inline constexpr Duration ping_patience = std::chrono::milliseconds(350);
 
 inline constexpr Duration time_to_give_up_a_path = overdue_after + ping_patience;
+
+/// Between attempts, while no path of a LUN works.
+inline constexpr Duration recovery_interval = std::chrono::milliseconds(200);
 
 struct Request {
     const Lun* lun = nullptr;
@@ -29,9 +32,11 @@ struct Result : Request, Reply {};
 
 /// Sends commands in rounds: all of a round overlap, and each has its result by the deadline.
 ///
-/// Unit attentions and busy replies are retried. When a command is overdue, every path of its LUN is
-/// pinged, and a path that stays silent while another answers is given up. So a hung path costs about
-/// half a second, while a slow array is waited for.
+/// Unit attentions and busy replies are retried, and a LUN's last path is waited for. When a command is
+/// overdue, every path of its LUN is pinged, and a path that stays silent while a working one answers is
+/// given up. So a hung path costs about half a second, while a slow array or a failover is waited out.
+///
+/// Where a LUN lacks APTPL, or the abort of a preempt, the command is sent without; the result shows that.
 class Dispatcher {
 public:
     using Trace = std::function<void(const std::string&)>;
@@ -51,6 +56,9 @@ public:
 
     /// Waits before another attempt, longer each time. False if the deadline leaves no room for one.
     bool pause();
+
+    /// False, at once, if that would not end before `until` and the deadline.
+    bool wait(Duration duration, Time until = Time::max());
 
     Time now() const { return transport_.now(); }
 
@@ -74,4 +82,4 @@ private:
     std::set<std::string> silent_links_;    ///< They have lost a path, and not answered since.
 };
 
-}  // namespace sharedroot::scsi
+}  // namespace sharedroot::reservation

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace sharedroot::scsi {
+namespace sharedroot::reservation {
 
 /// One way from this host to a LUN: an I_T nexus.
 struct Path {
@@ -24,10 +24,11 @@ struct Lun {
     std::string wwid;
     std::string name;         ///< The device that an administrator would recognise.
     std::vector<Path> paths;  ///< Empty if it has vanished.
+    std::string defect;       ///< Set if its array is known to break reservations. No change is sent to it.
 
     std::string label() const { return "LUN " + wwid + (name.empty() ? "" : " (" + name + ")"); }
 };
 
 using Luns = std::vector<Lun>;
 
-}  // namespace sharedroot::scsi
+}  // namespace sharedroot::reservation

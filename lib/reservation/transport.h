@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "scsi/command.h"
-#include "scsi/lun.h"
+#include "reservation/command.h"
+#include "reservation/lun.h"
 #include "support/clock.h"
 
-namespace sharedroot::scsi {
+namespace sharedroot::reservation {
 
 using Ticket = std::uint64_t;
 
@@ -31,4 +31,4 @@ struct Transport : Clock {
     }
 };
 
-}  // namespace sharedroot::scsi
+}  // namespace sharedroot::reservation
