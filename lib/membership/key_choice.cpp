@@ -116,7 +116,7 @@ void refuse_key_of_another_node(const Facts& facts, Key key) {
 
 std::optional<Key> key_by_hand(const Facts& facts, const Self& self, std::optional<Key> current) {
     std::optional<Key> key = facts.settings.own_key;
-    if (key) refuse_key_of_another_node(facts, *key);
+    if (key && key != current) refuse_key_of_another_node(facts, *key);
     if (!key && !contradicts_record(facts)) {
         key = facts.record.key_by_hand;
         // There is no use in waiting for a key that the files leave with its holder.

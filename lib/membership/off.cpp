@@ -102,7 +102,7 @@ FenceOutcome off(Context& context, const std::vector<Victim>& victims) {
 
 FenceOutcome evict(Context& context, Key key, Members members) {
     const Descriptor lock = hold_key(context);
-    const Facts facts = read_facts(context, Root::may_be_frozen, Luns::own);
+    const Facts facts = read_facts(context, Root::may_be_frozen, Luns::of_all_nodes);
     warn_of_damaged_record(context, facts);
     if (facts.configuration_fault) context.log.warn(facts.configuration_fault.text);
     // A list that was typed for this command is not to be replaced by the joined LUNs.

@@ -14,7 +14,7 @@ FenceOutcome off(Context& context, const std::vector<Victim>& victims);
 
 enum class Members { spared, evicted };
 
-/// Removes one key from our LUNs, whatever the doubts.
+/// Removes one key from our LUNs and the peers', whatever the doubts.
 FenceOutcome evict(Context& context, Key key, Members members);
 
 }  // namespace sharedroot::membership

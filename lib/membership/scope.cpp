@@ -73,6 +73,12 @@ std::vector<const Choice*> choices_for(const Facts& facts, std::optional<PartyId
     return choices;
 }
 
+std::vector<const Choice*> choices_of_all(const Facts& facts) {
+    std::vector<const Choice*> choices{&facts.disks.own};
+    for (const auto& [name, choice] : facts.disks.of_peers) choices.push_back(&choice);
+    return choices;
+}
+
 void add_luns(Scope& scope, const Facts& facts, const Survey& states,
               const std::vector<const Choice*>& choices) {
     for (const LunState& state : states) {
@@ -132,8 +138,7 @@ Survey survey_for(Context& context, const Facts& facts, const std::vector<Victim
     std::vector<const Choice*> choices{&facts.disks.own};
     for (const Victim& victim : victims)
         choices.push_back(choices_for(facts, party_of(facts, victim)).back());
-    if (victims.empty())
-        for (const auto& [name, choice] : facts.disks.of_peers) choices.push_back(&choice);
+    if (victims.empty()) choices = choices_of_all(facts);
     devices::Selection all;
     Wwids forgotten;
     for (const Choice* choice : choices) {
@@ -203,10 +208,11 @@ Scope scope_of_key(const Facts& facts, const Survey& states, Key key) {
                 .given_key = key,
                 .key_alone = true};
     scope.victim = scope.roster.add({scope.label});
-    add_luns(scope, facts, states, {&facts.disks.own});
+    add_luns(scope, facts, states, choices_of_all(facts));
     // A LUN that we have yet to join is no obstacle, unless the key is there.
     const Self& self = scope.roster.self;
     const auto is_beside_the_point = [&](const LunState& state) {
+        if (scope.peers_luns.contains(state.lun->wwid) && !state.lists(key)) return true;
         return state.unreadable.empty() && !state.lists(key) && self.key && !self.holds(state, *self.key);
     };
     if (!std::ranges::all_of(scope.states, is_beside_the_point))

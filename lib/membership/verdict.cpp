@@ -96,17 +96,17 @@ Problem without_our_key(const Scope& scope, const LunState& state, Key key) {
     const Self& self = scope.roster.self;
     if (std::ranges::any_of(self.keys_in_change, [&](Key other) { return self.holds(state, other); }))
         return interrupted_change();
+    const std::string join = formatted("run 'scsi_reserve start'{}",
+                                       scope.key_alone ? ", or run this on a node that has joined" : "");
     if (scope.peers_luns.contains(state.lun->wwid))
         return {cause + ", as only other nodes' lists have this LUN", "devices-differ",
-                "add it to this node's devices, and run 'scsi_reserve start'"};
+                "add it to this node's devices, and " + join};
     if (scope.forgotten_luns.contains(state.lun->wwid))
         return {cause + ", on a LUN that was forgotten but is still in use", "forgotten-lun",
                 "take it out of the device list; or on a healthy member run 'scsi_reserve start --force', "
                 "which undoes a fence"};
     if (scope.joined_luns.contains(state.lun->wwid)) return {cause, "fenced", fencing::advice_when_fenced};
-    return {cause + ": this node has been fenced, or has not run 'fence_scsi -o on'", "not-registered",
-            scope.key_alone ? "run 'scsi_reserve start', or run this on a node that has joined"
-                            : "run 'scsi_reserve start'"};
+    return {cause + ": this node has been fenced, or has not run 'fence_scsi -o on'", "not-registered", join};
 }
 
 fencing::Problems unfitness(const Scope& scope, const Survey& states) {

@@ -38,7 +38,7 @@ public:
             bool tried = false;
             for (const Finding& finding : findings)
                 if (tried_.insert(id_of(finding)).second) tried |= first_resort(finding);
-            std::ranges::copy(refusals_, std::back_inserter(findings));
+            findings.insert(findings.begin(), refusals_.begin(), refusals_.end());
             const std::size_t refused = refusals_.size();
             if (!tried && !last_resort(findings) && refusals_.size() <= refused) break;
         }
@@ -77,8 +77,7 @@ private:
             command.find("evict") == std::string::npos && command.find("forget") == std::string::npos;
         if (!joins) return run_where_it_works(machine, command, loser);
         const test::Ran ran = oracle_.join(machine, [&] { return world_.run(machine, command); });
-        if (ran.status == 0) forget_refusals(machine);
-        return ran.status == 0 || follow_refusal(machine, command, ran);
+        return joined(machine, ran) || follow_refusal(machine, command, ran);
     }
 
     bool run_where_it_works(Machine& first, const std::string& command, const Machine* loser) {
@@ -90,7 +89,7 @@ private:
         if (ran.err.find("run this on a node that has joined") == std::string::npos) return ran.status == 0;
         return std::ranges::any_of(world_.machines, [&](Machine& other) {
             return &other != &first && can_act(world_, other) && other.has_joined &&
-                   run_on(other).status == 0;
+                   run_on(other).out.find("is removed") != std::string::npos;
         });
     }
 
@@ -106,17 +105,16 @@ private:
 
     bool follow_refusal(Machine& machine, const std::string& command, const test::Ran& ran) {
         if (ran.err.find("has been fenced: reboot it") != std::string::npos) return reboot(machine), true;
+        // A forgotten LUN is taken over only by the command that takes it back.
+        if (command.ends_with("start --force") && ran.err.find("--take-over") != std::string::npos)
+            refusals_.back().fix = "'" + command + " --take-over'";
         return ran.err.find("has been forgotten") != std::string::npos &&
                command.find("--force") == std::string::npos && run(machine, command + " --force");
     }
 
-    void forget_refusals(const Machine& machine) {
-        std::erase_if(refusals_, [&](const Finding& old) { return old.machine == &machine; });
-    }
-
     /// `check` cannot know all that `start` finds out, but a refusal has a fix too.
     bool joined(Machine& machine, const test::Ran& ran) {
-        forget_refusals(machine);
+        std::erase_if(refusals_, [&](const Finding& old) { return old.machine == &machine; });
         if (ran.err.find("--take-over") != std::string::npos)
             refusals_.push_back({&machine, "shared-key", ran.err, ran.err});
         return ran.status == 0;

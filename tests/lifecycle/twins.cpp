@@ -76,8 +76,6 @@ std::set<int> suspects(const World& world, const Machine& observer, Key key) {
         if (const auto named = machine_with(files, key); named && can_read_key_of(world, observer, *named))
             machines.insert(*named);
     }
-    // Where the array cannot tell, more entries under its own key look like its earlier sessions'.
-    if (!world.setup.array_tells() && world.keys_of(observer).contains(key)) machines.insert(observer.number);
     for (const auto& [remembered, machine] : observer.experience.keys)
         if (remembered == key) machines.insert(machine);
     return machines;
@@ -92,7 +90,14 @@ bool is_in_disguise(const World& world, const Machine& observer, const Sight& si
         original && (machine_with(world.latest(), sight.key) == original ||
                      suspects(world, observer, sight.key).contains(*original)))
         return true;
-    if (sight.holder == observer.number || observer.experience.adapters.contains(sight.adapter)) return false;
+    const bool is_own_key = world.keys_of(observer).contains(sight.key);
+    // An adapter that the observer no longer has is as strange to it as any.
+    if (sight.holder == observer.number)
+        return !is_own_key && std::ranges::count(observer.nexuses, sight.adapter, sim::adapter_of) == 0 &&
+               machine_with(keys_edition(world, observer), sight.key).value_or(sight.holder) != sight.holder;
+    if (observer.experience.adapters.contains(sight.adapter)) return false;
+    // Where the array cannot tell, more entries under its own key look like its earlier sessions'.
+    if (is_own_key && !world.setup.array_tells()) return true;
     const std::set<int> machines = suspects(world, observer, sight.key);
     // A dead session's entry under an older key makes the holder seem to be elsewhere.
     const auto is_decoy = [&](const Sight& other) {
@@ -134,16 +139,24 @@ bool has_two_readings(const World& world, const Machine& observer, const std::ve
     return readings(all) > 1;
 }
 
+/// A machine need not read a LUN that its files, or Pacemaker, have retired.
+std::vector<Sight> surely_read(const World& world, const Machine& machine, std::vector<Sight> all) {
+    const bool by_cib = uses_pacemaker(world.setup.stack);
+    std::erase_if(all, [&](const Sight& sight) {
+        return !world.editions[by_cib ? machine.cib : machine.files].luns.contains(sight.lun) ||
+               (by_cib && !world.latest().luns.contains(sight.lun));
+    });
+    return all;
+}
+
 /// Keys that an edit has taken from a machine lapse when they are seen to be gone. So do a removed node's,
 /// when the keys are just those of the files.
 void update_keys(const World& world, Machine& machine, const std::vector<Sight>& all) {
     const Edition& edition = keys_edition(world, machine);
-    KeySet listed, given;
-    // The machine no longer reads a LUN that it has retired.
-    const Edition& devices = world.editions[uses_pacemaker(world.setup.stack) ? machine.cib : machine.files];
-    for (const Sight& sight : all)
-        if (devices.luns.contains(sight.lun) || machine.experience.luns.contains(sight.lun))
-            listed.insert(sight.key);
+    const std::vector<Sight> visible = surely_read(world, machine, all);
+    KeySet anywhere, on_its_luns, given;
+    for (const Sight& sight : all) anywhere.insert(sight.key);
+    for (const Sight& sight : visible) on_its_luns.insert(sight.key);
     for (const Member& member : edition.members) given.insert(edition.key_of(member));
     std::erase_if(machine.experience.keys, [&](const std::pair<Key, int>& claim) {
         const auto holds = [&](const Sight& sight) {
@@ -157,7 +170,8 @@ void update_keys(const World& world, Machine& machine, const std::vector<Sight>&
             const Member *then = seen.member_on(claim.second), *now = edition.member_on(claim.second);
             return !then || !now || !share_name_or_id(*then, *now);
         };
-        return std::ranges::none_of(all, may_hold) || (listed == given && has_seen(world, machine, lacks_it));
+        return std::ranges::none_of(visible, may_hold) ||
+               ((anywhere == given || on_its_luns == given) && has_seen(world, machine, lacks_it));
     });
     if (has_old_key_value(world, machine)) return;
     for (const Member& member : edition.members)
@@ -191,7 +205,19 @@ bool is_misnamed(const World& world, const Machine& fencer, const Machine& victi
             });
         });
     };
-    return (name.remote || !knew_it(true)) && (listed || knew_it(false));
+    const bool saw_it_gone =
+        has_seen(world, fencer, [&](const Edition& edition) { return !edition.member_on(victim.number); });
+    return (name.remote || saw_it_gone || !knew_it(true)) && (listed || knew_it(false));
+}
+
+/// Then it takes itself for that machine.
+bool goes_by_anothers_name(const World& world, const Machine& fencer) {
+    return fencer.clone_of || has_namesake(world, fencer) ||
+           has_seen(world, fencer, [&](const Edition& edition) {
+               return std::ranges::any_of(edition.members, [&](const Member& member) {
+                   return member.machine != fencer.number && member.name == fencer.booted_as->name;
+               });
+           });
 }
 
 /// A node has kept neither its name nor its id, and has taken another's or left its own to one: so the wrong
@@ -222,7 +248,7 @@ bool has_seen_a_member_leave(const World& world, const Machine& observer) {
         bool was_listed = false;
         for (const std::size_t seen : observer.experience.editions) {
             const Member* then = world.editions[seen].member_on(now.machine);
-            if (then ? !share_name_or_id(*then, now) : was_listed) return true;
+            if (then ? !share_name_or_id(*then, now) || then->remote != now.remote : was_listed) return true;
             was_listed |= then != nullptr;
         }
         return false;
@@ -250,7 +276,12 @@ void witness(World& world, Machine& machine, const Luns& luns) {
     if (!world.setup.array_tells() || experience.misled || has_old_key_value(world, machine) ||
         !std::ranges::all_of(all, is_as_filed) || has_two_readings(world, machine, all))
         return;
-    for (const Sight& sight : sights(world, {luns.front()})) experience.adapters.insert(sight.adapter);
+    // A machine under two keys may as well be two machines.
+    std::map<int, Key> keys;
+    for (const Sight& sight : all)
+        if (keys.emplace(sight.holder, sight.key).first->second != sight.key) return;
+    for (const Sight& sight : surely_read(world, machine, sights(world, {luns.front()})))
+        experience.adapters.insert(sight.adapter);
 }
 
 std::string excuse_for_error(const World& world, const Machine& fencer, const Machine* victim,
@@ -283,7 +314,7 @@ std::string excuse_for_error(const World& world, const Machine& fencer, const Ma
         return a.name == b.name && a.id == b.id;
     };
     if (has_changed_hands(world, fencer, whole_identity) || has_lost_its_trail(world, fencer) ||
-        has_namesake(world, fencer) || fencer.clone_of || (victim && is_misnamed(world, fencer, *victim)))
+        goes_by_anothers_name(world, fencer) || (victim && is_misnamed(world, fencer, *victim)))
         return "a name in disguise";
     return {};
 }
@@ -306,7 +337,8 @@ std::string excuse_for_refusal(const World& world, const Machine& fencer, const 
     }
     for (const Member& then : cib.members)
         for (const Member& now : world.editions[fencer.files].members)
-            if (uses_pacemaker(world.setup.stack) && then.id == now.id && then.machine != now.machine)
+            if (uses_pacemaker(world.setup.stack) && share_name_or_id(then, now) &&
+                then.machine != now.machine)
                 return "a name or id that has changed hands";
     if (has_two_readings(world, fencer, sights(world, world.luns)))
         return "a shift of keys that has two readings";
