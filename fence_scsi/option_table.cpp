@@ -42,6 +42,8 @@ std::vector<Option> make_table() {
          string,
          "id"},
         {{"local-node", 0, "NODE", "Which node this is, where that cannot be found out"}},
+        // dlm_controld names no victim if "node=" occurs anywhere in its arguments.
+        hidden({{"local-name", 0, "NODE", "The same as local-node, for dlm.conf"}}),
         {{"delay", 'H', "SECONDS", "Wait before off, so that the other of two nodes wins a race"},
          second,
          "0"},

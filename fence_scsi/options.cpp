@@ -73,7 +73,10 @@ CommandLine read_stdin(std::string_view text, std::vector<std::string>& warnings
         else if (!is_callers_own(key))
             warnings.push_back(formatted("standard input:{}: ignoring unknown option '{}'", number, key));
     }
-    // A configured plug wins over the port that Pacemaker adds, whichever comes first.
+    // Pacemaker adds the node's name as port, or since 3.0.1 as plug. What is configured under the other
+    // wins.
+    if (older.given("plug") && current.given("plug") == current.given("nodename"))
+        std::erase_if(current.flags, [](const auto& flag) { return flag.first == "plug"; });
     current.flags.insert(current.flags.begin(), older.flags.begin(), older.flags.end());
     return current;
 }

@@ -42,6 +42,10 @@ std::vector<membership::Victim> victims_of(const CommandLine& line, Action actio
         if (as_fence_mpath) key = parse_key(subject);
         victims.push_back({as_fence_mpath ? name : std::string(trimmed(subject)), key});
     }
+    if (victims.empty() && line.given("local-node"))
+        fail(
+            "nodename or key is required; dlm_controld leaves out the victim beside local_node, so write "
+            "local_name there");
     if (victims.empty())
         fail("{} is required", as_fence_mpath ? "a key, as plug or key," : "nodename or key");
     if (action == Action::on && victims.size() > 1)
@@ -80,7 +84,7 @@ Request parse_request(const CommandLine& line, const std::string& agent_name,
     settings.devices = line.given("devices");
     if (settings.devices) check_devices(*settings.devices, request.action);
     settings.caller = line.has("agent") ? membership::Caller::fenced : membership::Caller::cluster_manager;
-    settings.local_node = line.given("local-node");
+    settings.local_node = line.given(line.given("local-name") ? "local-name" : "local-node");
     settings.dry_run = is_set(line, "dry-run");
     if (line.given("aptpl")) settings.aptpl = is_set(line, "aptpl");
     if (const auto scheme = line.given("key-value")) settings.key_value = cluster::parse_key_value(*scheme);

@@ -5,7 +5,7 @@ _sharedroot_scsi() {
     local word=$2 previous=$3 words='' each commands
     case $previous in
         --cluster-conf | --corosync-conf | --sysconfig | --state-dir | --sysroot | --devices | -d | --logfile | \
-            --debug-file | add-path)
+            --debug-file | add-path | drill)
             return
             ;;
         -o | --action) words='on off status monitor metadata validate-all' ;;

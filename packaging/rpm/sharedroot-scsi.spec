@@ -50,6 +50,8 @@ BuildArch:      noarch
 Requires:       %{name} = %{version}-%{release}
 Conflicts:      fence-agents-scsi
 Conflicts:      fence-agents-mpath
+Provides:       fence-agents-scsi
+Provides:       fence-agents-mpath
 
 %description fence-agent
 Links that make the agent of sharedroot-scsi answer as fence_scsi, fence_mpath

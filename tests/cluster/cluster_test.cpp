@@ -127,6 +127,13 @@ TEST(CorosyncConf, KeysFollowThePositionAndNotTheId) {
     EXPECT_EQ(node_named(cluster, "10.0.0.2").name, "two");
 }
 
+TEST(CorosyncConf, ASectionMayHaveAColon) {
+    const Cluster cluster = parse_corosync_conf(
+        "totem {\ncluster_name: mycluster\n}\nnodelist {\nnode: {\nname: a\n}\nnode {\nname: b\n}\n}", "f",
+        KeyValue::id);
+    EXPECT_THAT(node_named(cluster, "b").keys, ElementsAre(Key{0x6c9d0001}));
+}
+
 TEST(CorosyncConf, MistakesAreNamedWithTheirLine) {
     const auto error = [](const char* text) {
         return error_of([&] { parse_corosync_conf(text, "f", KeyValue::id); });

@@ -191,6 +191,13 @@ TEST_F(Devices, TheFirstSourceThatSaysAnythingWins) {
 }
 
 // https://github.com/ClusterLabs/fence-agents/pull/537
+TEST_F(Devices, AGroupWithLvmsOwnReservationsIsRefused) {
+    usual_host();
+    const sim::Group group{"theirs", "z", "lock_type = \"dlm\"\npr = [\"require\", \"autostart\"]"};
+    pv("sdba", 'z', &group);
+    EXPECT_THAT(chosen(), HasSubstr("'theirs' uses lvm2's own reservations"));
+}
+
 TEST_F(Devices, LvmTakesClusteredAndLockedGroupsOnly) {
     usual_host();
     const sim::Group local{"local", "l", "status = [\"READ\"]\nlock_type = \"none\""},

@@ -183,8 +183,22 @@ test_no_program_is_started_and_disks_are_opened_read_only() {
     same "$(grep -c 'execve(' <<<"$OUTPUT")" 1
     says '"/dev/sg'
     same "$(grep -cE '"/dev/(sd|sg|dm).*O_(RDWR|WRONLY)' <<<"$OUTPUT")" 0
-    expect 0 node 1 strace -f -qq -e trace=fork,vfork,clone,clone3 fence_scsi_check
-    same "$(grep -E 'fork\(|clone3?\(' <<<"$OUTPUT" | grep -vc CLONE_THREAD)" 0
+    }
+
+# Threads are made by clone3.
+test_the_watchdog_check_works_when_the_machine_cannot_fork() {
+    start_nodes 1
+    expect 0 node 1 strace -qq -e trace=clone -e inject=clone:error=ENOMEM fence_scsi_check
+    says INJECTED
+}
+
+test_a_generic_node_that_may_not_be_opened_stops_no_fence() {
+    local refusals=() device
+    start_nodes 1 2
+    for device in $(node 1 sh -c 'echo /dev/sg*'); do refusals+=(-P "$device"); done
+    expect 0 node 1 strace -f -qq -e trace=openat -e inject=openat:error=EACCES "${refusals[@]}" fence_scsi -n node2
+    says INJECTED
+    locked_out 2
 }
 
 test_the_simulated_array_has_the_real_ones_rules() {

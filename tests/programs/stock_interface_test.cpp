@@ -130,13 +130,19 @@ TEST_F(Agent, ToFenceMpathThePlugIsAKey) {
     build();
     ASSERT_THAT(a.call("action=on plug=0x1 devices=/dev/sda", "fence_mpath"), Succeeds());
     EXPECT_EQ(read_file(a.files.path("state/cluster/mpath.devices"), mebibyte), "/dev/sda\t1\n");
-    for (const std::string key : {"plug=a2", "port=a2"}) {
+    for (const std::string key : {"plug=a2", "port=a2", "plug=a2 port=B", "port=a2 plug=B"}) {
         ASSERT_THAT(b.run("fence_mpath -o on -k a2 -d /dev/sda"), Succeeds());
         EXPECT_THAT(a.call("nodename=B action=off devices=/dev/sda " + key, "fence_mpath"),
                     Prints("Success: Powered OFF\nNote: this is about key a2 alone: the files do not say "
                            "whose the other keys are\n"));
     }
     EXPECT_THAT(a.call("plug=rh80-03", "fence_mpath"), FailsWith("not a hexadecimal number"));
+}
+
+TEST_F(Agent, DlmConfCanNameThisNodeWithoutHidingTheVictim) {
+    form(1, 1);
+    EXPECT_THAT(a.call("local_node=node1 fail_time=1"), FailsWith("write local_name"));
+    EXPECT_THAT(a.call("local_name=node1 node=2 fail_time=1"), Prints("Success: Powered OFF\n"));
 }
 
 TEST_F(Agent, TakesOverFromTheStockAgentWithoutAnOn) {
