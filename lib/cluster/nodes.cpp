@@ -52,7 +52,7 @@ bool lend_keys_of_renamed(Cluster& cluster, const CibNode& named, const Cib& cib
     std::vector<Node*> heirs;
     for (Node& node : cluster.nodes) {
         const auto is_it = [&](const CibNode& other) {
-            return other.id && find_one(cluster, other.name) == &node;
+            return other.id == node.id && find_one(cluster, other.name) == &node;
         };
         if (node.id && std::ranges::none_of(cib.nodes, is_it)) heirs.push_back(&node);
     }

@@ -134,10 +134,10 @@ std::optional<Reservation> decode_reservation(std::string_view data) {
     return Reservation{Key{get(data, 8, 8)}, type == type_numbers.end() ? Type::other : type->first};
 }
 
-Answer answer_of(Op op, std::string data) {
+Answer answer_of(Op op, std::string& data) {
     constexpr unsigned no_unit = 3;
     switch (op) {
-        case Op::read_bytes: return data;
+        case Op::read_bytes: return std::move(data);
         case Op::identify:
             if (get(data, 0, 1) >> 5 == no_unit) fail("the array has no LUN at this address");
             return decode_identity(data);
@@ -208,7 +208,7 @@ Reply decode(const Command& command, RawReply raw) {
                 "a host holds an old SCSI-2 RESERVE on it, which shuts out persistent reservations"};
     if (raw.status != Status::good) return {raw.status, std::move(raw.cause)};
     try {
-        return {Status::good, {}, answer_of(command.op, std::move(raw.data))};
+        return {Status::good, {}, answer_of(command.op, raw.data)};
     } catch (const Error& error) {
         return {Status::refused, error.what()};
     }

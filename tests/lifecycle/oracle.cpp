@@ -123,9 +123,9 @@ void Oracle::require_no_loss(const Machine& actor, const Machine* loser, const L
                              const test::Ran* fence) {
     for (const Machine& machine : world_.machines) {
         if (&machine == loser || !machine.is_up || !machine.has_joined || !world_.member(machine)) continue;
-        const bool is_filed =
-            world_.editions[world_.member(machine)->remote ? actor.cib : actor.files].member_on(
-                machine.number);
+        const bool is_remote = world_.member(machine)->remote;
+        const Member* filed = world_.editions[is_remote ? actor.cib : actor.files].member_on(machine.number);
+        const bool is_filed = filed && filed->remote == is_remote;
         const auto was_filed = [&](std::size_t seen) {
             return world_.editions[seen].member_on(machine.number) != nullptr;
         };
@@ -157,6 +157,9 @@ void Oracle::require_cut_off(const Machine& fencer, const Machine& victim, const
         std::string excuse = excuse_for_error(world_, fencer, &victim, before);
         if (&giving == &own && !(listed ? known.luns_of(*listed) : known.luns).contains(number))
             excuse = "a LUN that only the victim's files have";
+        if (fencer.experience.has_forgotten_a_lun &&
+            fencer.node().wire(number).fault != sim::Wire::Fault::none)
+            excuse = "a forgotten LUN that does not answer";
         if (is_about_one_key(world_, fencer, ran)) excuse = one_key_alone;
         return excuse_or_throw(
             excuse, {"a false fence", formatted("m{} can write to LUN {}", victim.number, number)});
@@ -263,11 +266,14 @@ void Oracle::examine(Machine& observer, bool on_shared_root) {
             listed && !observer.clone_of && listed->name == name.name && listed->id == name.id &&
             sees_the_latest &&
             (observer.files == world_.latest_edition() || !uses_pacemaker(world_.setup.stack));
+        // Pacemaker unfences when key_value changes, and until then `check` goes by its last call.
+        const bool awaits_unfencing =
+            world_.setup.stack == Stack::pacemaker && has_key_by_hand(world_, observer);
         // Nothing that `check` reads has the keys of dlm.conf.
         const bool is_told_own_key =
             ran.err.find("yourself") != std::string::npos && world_.setup.stack == Stack::dlm_with_keys;
         rollback.restore();
-        if (check.status == 0 && is_as_filed && !is_told_own_key && ran.status != 0)
+        if (check.status == 0 && is_as_filed && !awaits_unfencing && !is_told_own_key && ran.status != 0)
             excuse_or_throw(
                 expects_keys ? one_key_alone : excuse_for_error(world_, observer, &victim, world_.luns),
                 {"check passed, and a fence failed"});

@@ -105,7 +105,11 @@ bool is_in_disguise(const World& world, const Machine& observer, const Sight& si
                (!world.setup.array_tells() || other.adapter != sight.adapter);
     };
     if (machines.size() > 1 && std::ranges::any_of(all, is_decoy)) return true;
-    return !machines.empty() && !machines.contains(sight.holder);
+    const auto gave_it_to_another = [&](const Edition& seen) {
+        return machine_with(seen, sight.key).value_or(sight.holder) != sight.holder;
+    };
+    return machines.empty() ? has_seen(world, observer, gave_it_to_another)
+                            : !machines.contains(sight.holder);
 }
 
 bool sees_disguise(const World& world, const Machine& observer, const std::vector<Sight>& all) {
@@ -198,24 +202,28 @@ bool is_misnamed(const World& world, const Machine& fencer, const Machine& victi
     };
     const Member* listed = world.editions[name.remote ? fencer.cib : fencer.files].member_on(victim.number);
     if (listed && answers(*listed)) return false;
-    const auto knew_it = [&](bool as_victim) {
-        return has_seen(world, fencer, [&](const Edition& edition) {
-            return std::ranges::any_of(edition.members, [&](const Member& member) {
-                return answers(member) && (member.machine == victim.number) == as_victim;
-            });
+    const bool knew_another = has_seen(world, fencer, [&](const Edition& edition) {
+        return std::ranges::any_of(edition.members, [&](const Member& member) {
+            return answers(member) && member.machine != victim.number;
         });
-    };
+    });
     const bool saw_it_gone =
         has_seen(world, fencer, [&](const Edition& edition) { return !edition.member_on(victim.number); });
-    return (name.remote || saw_it_gone || !knew_it(true)) && (listed || knew_it(false));
+    // An old cib.xml shows a former name only while the node list gives it to another.
+    const bool knew_it_from_files = std::ranges::any_of(fencer.experience.node_lists, [&](std::size_t seen) {
+        const Member* then = world.editions[seen].member_on(victim.number);
+        return then && answers(*then);
+    });
+    return (name.remote || saw_it_gone || !knew_it_from_files) && (listed || knew_another);
 }
 
-/// Then it takes itself for that machine.
-bool goes_by_anothers_name(const World& world, const Machine& fencer) {
-    return fencer.clone_of || has_namesake(world, fencer) ||
-           has_seen(world, fencer, [&](const Edition& edition) {
+/// The machine runs under a name that the fencer's files have given to `owner`, or to any other machine.
+bool goes_by_anothers_name(const World& world, const Machine& fencer, const Machine& machine,
+                           const Machine* owner = nullptr) {
+    return machine.is_up && has_seen(world, fencer, [&](const Edition& edition) {
                return std::ranges::any_of(edition.members, [&](const Member& member) {
-                   return member.machine != fencer.number && member.name == fencer.booted_as->name;
+                   return member.machine != machine.number && (!owner || member.machine == owner->number) &&
+                          member.name == machine.booted_as->name;
                });
            });
 }
@@ -260,6 +268,7 @@ bool has_seen_a_member_leave(const World& world, const Machine& observer) {
 void witness(World& world, Machine& machine, const Luns& luns) {
     Experience& experience = machine.experience;
     experience.editions.insert({machine.files, machine.cib});
+    experience.node_lists.insert(machine.files);
     experience.recorded = {machine.files, machine.cib};
     const std::vector<Sight> all = sights(world, luns);
     const auto is_as_filed = [&](const Sight& sight) {
@@ -290,8 +299,8 @@ std::string excuse_for_error(const World& world, const Machine& fencer, const Ma
         return "a key in disguise";
     // The caller's word for the victim's key is all that there is, if the files give that key to nobody.
     for (const Sight& sight : sights(world, luns))
-        if (victim && passes_keys(world.setup.stack) && sight.holder != victim->number &&
-            sight.key == world.member(*victim)->written_key &&
+        if (victim && world.latest().has_written_key(*world.member(*victim)) &&
+            sight.holder != victim->number && sight.key == world.member(*victim)->written_key &&
             !fencer.experience.adapters.contains(sight.adapter) && suspects(world, fencer, sight.key).empty())
             return "a key in disguise";
     // The victim seems to be another node, renamed: it has the key that the files give to that one.
@@ -310,11 +319,18 @@ std::string excuse_for_error(const World& world, const Machine& fencer, const Ma
             }))
             return "a name in disguise";
     }
+    // It follows that name's edits, and so takes the victim's key.
+    const auto stands_in_for_victim = [&](const Machine& machine) {
+        return victim && goes_by_anothers_name(world, fencer, machine, victim) &&
+               world.keys_of(machine).contains(world.latest().key_of(*world.member(*victim)));
+    };
     const auto whole_identity = [](const Member& a, const Member& b) {
         return a.name == b.name && a.id == b.id;
     };
     if (has_changed_hands(world, fencer, whole_identity) || has_lost_its_trail(world, fencer) ||
-        goes_by_anothers_name(world, fencer) || (victim && is_misnamed(world, fencer, *victim)))
+        fencer.clone_of || has_namesake(world, fencer) || goes_by_anothers_name(world, fencer, fencer) ||
+        std::ranges::any_of(world.machines, stands_in_for_victim) ||
+        (victim && is_misnamed(world, fencer, *victim)))
         return "a name in disguise";
     return {};
 }

@@ -70,6 +70,7 @@ test::Ran World::run(Machine& machine, const std::string& words, const std::stri
             const bool is_volume = setup.stack == Stack::cman_with_lvm && latest().luns.contains(number);
             node.wire(number, path).contents = is_volume ? &clustered_volume(number) : nullptr;
         }
+    machine.experience.has_forgotten_a_lun |= words.starts_with("scsi_reserve forget");
     test::Ran ran = agent.empty() ? node.run(words) : node.call(words, agent);
     tell("m{}# {}{} -> {} {}", machine.number, agent.empty() ? "" : agent + " <<< ", words, ran.status,
          is_narrated ? joined(split(ran.err + ran.out), " ") : "");

@@ -34,8 +34,10 @@ struct Hardware {
 
 /// What a machine has had the chance to learn in this boot.
 struct Experience {
-    std::set<std::size_t> editions;  ///< Of the files that it has acted on.
-    std::set<int> adapters;          ///< Seen while every key was where its files said.
+    std::set<std::size_t> editions;    ///< Of the files that it has acted on.
+    std::set<std::size_t> node_lists;  ///< The same without cib.xml's.
+    bool has_forgotten_a_lun = false;
+    std::set<int> adapters;  ///< Seen while every key was where its files said.
     std::set<std::pair<Key, int>>
         keys;            ///< That its files have given to machines, and that may still be theirs.
     std::set<int> luns;  ///< Those that it has joined by no file's entry, so that only `forget` retires them.
