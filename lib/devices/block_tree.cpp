@@ -148,6 +148,11 @@ std::string BlockTree::number_of(const BlockDevice& device) const {
     return sysroot_.attribute(device.sysfs + "/dev");
 }
 
+std::uint32_t BlockTree::block_size_of(const BlockDevice& disk) const {
+    const std::string size = sysroot_.attribute(disk.sysfs + "/queue/logical_block_size");
+    return std::clamp(parse_integer<std::uint32_t>(size).value_or(0), 512U, 4096U);
+}
+
 reservation::Path BlockTree::path_to(const BlockDevice& device) const {
     reservation::Path path{
         .device = device.node(), .block_node = sysroot_.outside(device.node()), .link = device.name};

@@ -51,6 +51,7 @@ public:
 
     /// MAJOR:MINOR
     std::string number_of(const BlockDevice& device) const;
+    std::uint32_t block_size_of(const BlockDevice& disk) const;
 
     /// How to send commands to a disk, or to read any device.
     reservation::Path path_to(const BlockDevice& device) const;

@@ -54,9 +54,7 @@ std::vector<Volume> volumes_of(Inventory& inventory, const std::set<std::string>
         Volume& volume = volumes[wwid.empty() ? name : wwid + ' ' + name.substr(disk.name.size())];
         if (!volume.device) volume.device = &device;
         volume.lun.wwid = wwid;
-        reservation::Path& path = volume.lun.paths.emplace_back(tree.path_to(device));
-        const std::string size = tree.sysroot().attribute(disk.sysfs + "/queue/logical_block_size");
-        path.block_size = std::clamp(parse_integer<std::uint32_t>(size).value_or(0), 512U, 4096U);
+        volume.lun.paths.emplace_back(tree.path_to(device)).block_size = tree.block_size_of(disk);
     }
     std::vector<Volume> list;
     list.reserve(volumes.size());

@@ -4,7 +4,7 @@
 #include <array>
 #include <bitset>
 
-#include "fencing/registration.h"
+#include "fencing/rekey.h"
 #include "support/text.h"
 
 namespace sharedroot::fencing {
@@ -16,6 +16,9 @@ using Grade = Finding::Grade;
 
 constexpr int fences_by_each_side = 8, races = 8;
 constexpr Duration poll_interval = 20ms;
+// A key shows before its REGISTER has finished. Linux's target can lock up if it is preempted just then.
+constexpr Duration settling_time = 250ms;
+
 constexpr Type fencing_type = Type::write_exclusive_registrants_only;
 
 /// What a side can report. All but the last stay set once they are.
@@ -195,7 +198,10 @@ private:
     void announce(Side& side, const Signal& signal) {
         Dispatcher io = dispatcher();
         const Registrant self{signal.key()};
-        Survey states{{.lun = &lun_, .keys = {side.signal.key()}, .live_paths = side.paths}};
+        Survey states{{.lun = &lun_, .live_paths = side.paths}};
+        change_key(io, states, side.signal.key(), self);
+        // Where the old key was still there, this only confirms the new one.
+        states.front().keys = {self.key};
         const Problems refusals = register_outright(io, states, self);
         report(members_refused, turn_ > 0 && !refusals.empty() && states.front().dead_paths.empty());
         refusals.throw_if_any();
@@ -267,7 +273,7 @@ private:
         const LunState state = read();
         report(paths_disagree, state.discord.has_value());
         report(members_refused,
-               !state.fences() || !std::ranges::all_of(send(side.paths, {Op::write_nothing}), &Result::good));
+               !state.fences() || !std::ranges::all_of(send(side.paths, {Op::rewrite_block}), &Result::good));
     }
 
     Request preempt_request(const Side& by, const Side& of, int round) const {
@@ -277,6 +283,7 @@ private:
     }
 
     bool preempt(const Side& by, const Side& of, int round) {
+        if (order_.has_peer) transport_.sleep(settling_time);
         const Request request = preempt_request(by, of, round);
         const Result result = send({request.path}, request.command).front();
         report(no_abort, result.command.op == Op::preempt);
@@ -291,7 +298,7 @@ private:
         turn(victim, [&] {
             const auto is_refused = [](const Result& result) { return result.status == Status::conflict; };
             report(paths_disagree, read().discord.has_value());
-            report(victim_writes, !std::ranges::all_of(send(victim.paths, {Op::write_nothing}), is_refused));
+            report(victim_writes, !std::ranges::all_of(send(victim.paths, {Op::rewrite_block}), is_refused));
             report(victim_fences_back, preempt(victim, fencer, round));
         });
     }
@@ -299,6 +306,7 @@ private:
     void race(int round) {
         turn(sides_[0], [] {});
         turn(sides_[1], [] {});
+        if (order_.has_peer) transport_.sleep(settling_time);
         // The side that spoke last has a head start, of up to one poll.
         if (!sides_[0].is_local()) transport_.sleep(poll_interval * round / races);
         std::vector<Request> requests;

@@ -5,7 +5,7 @@
 #include "fencing/lun_state.h"
 
 /// Tries on a spare LUN all that a fence relies on. Two sides take turns at fencing each other: two nodes, or
-/// two sets of one node's paths. Nodes talk only through their keys, and no data is written.
+/// two sets of one node's paths. Nodes talk only through their keys, and no data changes.
 namespace sharedroot::fencing {
 
 struct DrillOrder {

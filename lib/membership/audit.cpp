@@ -163,8 +163,9 @@ private:
         for (const reservation::Result& result : context_.io.run(requests)) {
             if (!result.good()) continue;
             const auto& capabilities = result.as<reservation::Capabilities>();
-            if (capabilities.aptpl_active) continue;
-            if (capabilities.aptpl_supported)
+            if (capabilities.aptpl_active)
+                persistent_.insert(result.lun);
+            else if (capabilities.aptpl_supported)
                 warnings().add(
                     *result.lun,
                     {"APTPL is off, so the array's power cycle would unfence every node", "aptpl-off",
@@ -178,17 +179,19 @@ private:
         }
     }
 
-    /// READ KEYS does not say which entry is whose path. A write of nothing does, and no array changes for
-    /// it.
+    /// READ KEYS does not say which entry is whose path. REGISTER from no key to no key does, and changes
+    /// nothing: it conflicts on a registered path, and is ignored on any other.
     void check_paths(const Self& self) {
-        fencing::Survey joined = states_;
-        std::erase_if(joined, [&](const LunState& state) {
-            return !state.fences() || !self.holds(state, *self.key) ||
-                   !facts_.disks.own.selection.chosen.contains(state.lun->wwid);
-        });
-        for (const reservation::Result& result :
-             on_live_paths(context_.io, joined, {reservation::Op::write_nothing}))
-            if (result.status == reservation::Status::conflict)
+        std::vector<reservation::Request> probes;
+        for (const LunState& state : states_) {
+            const fencing::Registrant us{*self.key, persistent_.contains(state.lun)};
+            if (!self.holds(state, us.key) || !facts_.disks.own.selection.chosen.contains(state.lun->wwid))
+                continue;
+            for (const reservation::Path* path : state.live_paths)
+                probes.push_back({state.lun, path, us.change({}, {})});
+        }
+        for (const reservation::Result& result : context_.io.run(probes))
+            if (result.good())
                 errors().add(*result.lun, {"path " + result.path->device + " is not registered",
                                            "unregistered-path", run_start});
     }
@@ -215,6 +218,7 @@ private:
     Context& context_;
     const Facts& facts_;
     fencing::Survey states_;
+    std::set<const reservation::Lun*> persistent_;  ///< Where APTPL is on.
     Findings findings_;
 };
 

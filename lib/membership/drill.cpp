@@ -18,6 +18,8 @@ reservation::Lun spare_lun(Context& context, const std::string& name) {
     for (const auto* disk : disks_below(*device)) wwids.insert(inventory.require_wwid(*disk, name));
     if (wwids.size() > 1) fail("{} is on {} LUNs; name one", name, wwids.size());
     reservation::Lun lun = inventory.lun(*wwids.begin());
+    const std::uint32_t block_size = inventory.tree().block_size_of(**disks_below(*device).begin());
+    for (reservation::Path& path : lun.paths) path.block_size = block_size;
     if (const auto uses = luns_in_use(inventory, wwids, devices::IdleVolumes::count); !uses.empty())
         fail("{} is not spare: {}", lun.label(), uses.begin()->second);
     if (read_record(context).record.luns.contains(lun.wwid))

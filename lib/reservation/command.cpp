@@ -27,7 +27,7 @@ std::string describe(const Command& command) {
         case Op::read_reservation: return "READ RESERVATION";
         case Op::read_capabilities: return "REPORT CAPABILITIES";
         case Op::read_full_status: return "READ FULL STATUS";
-        case Op::write_nothing: return "WRITE of no blocks";
+        case Op::rewrite_block: return "WRITE of the first block as it is";
         case Op::register_key: return formatted("REGISTER from {} to {}", key, other);
         case Op::register_ignoring: return "REGISTER AND IGNORE " + other;
         case Op::reserve: return formatted("RESERVE ({}) as {}", describe(command.type), key);

@@ -15,7 +15,8 @@ enum class Op : std::uint8_t {
     read_reservation,
     read_capabilities,
     read_full_status,
-    write_nothing,  ///< Conflicts where a write would.
+    rewrite_block,  ///< Writes the first block back as it was read. Linux's target lets a write of no blocks
+                    ///< through.
     register_key,   ///< From `key` to `action_key`; zero means "not registered".
     register_ignoring,
     reserve,

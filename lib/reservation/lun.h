@@ -15,7 +15,7 @@ struct Path {
     std::string link;          ///< Paths with the same host, channel and target tend to hang together.
     std::string initiator;     ///< Our end, as Registration spells it. Empty if unknown, as in a guest.
 
-    /// Where `block_node` starts on `generic_node`, and in which unit that is addressed. For reads only.
+    /// Where `block_node` starts on `generic_node`, and in which unit that is addressed. For data only.
     std::uint64_t first_byte = 0;
     std::uint32_t block_size = 512;
 };

@@ -37,12 +37,11 @@ int length(const std::string& text) {
     return static_cast<int>(text.size());
 }
 
-RawReply pass_through(int fd, const Path& path, const Command& command) {
+RawReply transfer(int fd, Encoded encoded) {
     const std::unique_ptr<sg_pt_base, void (*)(sg_pt_base*)> request(construct_scsi_pt_obj_with_fd(fd, 0),
                                                                      destruct_scsi_pt_obj);
     sg_pt_base* pt = request.get();
     if (!pt) return os_failure(ENOMEM);
-    Encoded encoded = encode(command, path);
     std::string sense(64, '\0'), data(encoded.reply_length, '\0');
     set_scsi_pt_cdb(pt, bytes(encoded.cdb), length(encoded.cdb));
     set_scsi_pt_sense(pt, bytes(sense), length(sense));
@@ -63,6 +62,17 @@ RawReply pass_through(int fd, const Path& path, const Command& command) {
         reply.data = data.substr(0, data.size() - static_cast<std::size_t>(missing));
     }
     return reply;
+}
+
+RawReply pass_through(int fd, const Path& path, const Command& command) {
+    Encoded encoded = encode(command, path);
+    if (command.op == Op::rewrite_block) {
+        RawReply block = transfer(fd, encode({.op = Op::read_bytes, .length = path.block_size}, path));
+        if (block.status != Status::good) return block;
+        if (block.data.size() != path.block_size) return {Status::refused, "the first block was read short"};
+        encoded.parameters = std::move(block.data);
+    }
+    return transfer(fd, std::move(encoded));
 }
 
 RawReply read_uncached(int fd, const Command& command) {

@@ -48,6 +48,13 @@ Encoded read_blocks(const Command& command, const Path& path) {
     return encoded;
 }
 
+/// The caller adds the data.
+Encoded write_first_block() {
+    Encoded encoded = command_block(0x2a, 10);
+    put(encoded.cdb, 7, 2, 1);
+    return encoded;
+}
+
 Encoded reserve_in(unsigned action, const Command& command) {
     Encoded encoded = command_block(0x5e, 10, command.length);
     put(encoded.cdb, 1, 1, action);
@@ -162,7 +169,7 @@ Encoded encode(const Command& command, const Path& path) {
         case Op::read_reservation: return reserve_in(1, command);
         case Op::read_capabilities: return reserve_in(2, command);
         case Op::read_full_status: return reserve_in(3, command);
-        case Op::write_nothing: return command_block(0x2a, 10);
+        case Op::rewrite_block: return write_first_block();
         case Op::register_key: return reserve_out(0, command);
         case Op::reserve: return reserve_out(1, command);
         case Op::clear: return reserve_out(3, command);

@@ -157,6 +157,8 @@ test_z_new_sessions_can_fence_and_are_fenced_with_the_old() {
     path_relogin 1 1
     path_relogin 2 0
     nodes_up
+    expect 1 node 2 scsi_reserve check
+    says "is not registered"
     start_nodes 2
     has_keys 0 a0001 a0001 a0002 a0002 a0002
     expect 0 fence_as_fenced 1 2

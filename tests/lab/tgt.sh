@@ -31,7 +31,9 @@ test_the_drill_passes_with_a_remark() {
 }
 
 test_the_rules_that_the_protocol_relies_on_hold() {
-    expect 0 "$BUILD/tests/bin/conformance_on_target" --gtest_filter='-*Aptpl*:*FullStatus*' /dev/san/node{1,2}/lun0p{0,1}
+    # The last is a quirk of Linux's target, which the protocol only avoids.
+    expect 0 "$BUILD/tests/bin/conformance_on_target" --gtest_filter='-*Aptpl*:*FullStatus*:*OfTheWrongType*' \
+        /dev/san/node{1,2}/lun0p{0,1}
     says PASSED
 }
 

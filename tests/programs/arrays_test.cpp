@@ -42,7 +42,8 @@ TEST_F(Arrays, APathThatLeadsToAnotherLunIsADoubtAndTakesNoRegistration) {
     EXPECT_THAT(a.run("scsi_reserve check"), Exits(1, cause));
     EXPECT_THAT(a.call("action=monitor"), Exits(1, cause));
     EXPECT_THAT(c.run("scsi_reserve start --force"), FailsWith(cause));
-    EXPECT_EQ(a.array.changes_sent() + c.array.changes_sent(), 0U);
+    EXPECT_EQ(b.writable_paths(), 4);
+    EXPECT_EQ(c.array.changes_sent(), 0U);
 }
 
 TEST_F(Arrays, APathOnWhichTheLunIsGoneIsNoDoubt) {
@@ -158,13 +159,6 @@ TEST_F(Arrays, ABystandersLossIsReported) {
         if (is_preempt(sent.command.op)) lun(1).registrations.erase(c.wire(1).nexus);
     };
     EXPECT_THAT(a.call(fence_b), Exits(0, "key a0003 has lost entries"));
-}
-
-TEST_F(Arrays, CheckSendsNoChange) {
-    form(2, 2);
-    lun(2).registrations.erase(a.wire(2, 1).nexus);
-    EXPECT_THAT(a.run("scsi_reserve check"), Exits(1, "path /dev/sdf is not registered"));
-    EXPECT_EQ(a.array.changes_sent(), 0U);
 }
 
 TEST_F(Arrays, MultipathdIsToldOfARegistrationUnderItsKey) {

@@ -53,7 +53,7 @@ TEST_F(Drill, FailsAPreemptThatRemovesNobody) {
 
 TEST_F(Drill, FailsAnArrayThatLetsAFencedPathWrite) {
     a.array.before = [](const auto& sent) {
-        const bool is_lax = sent.device == "/dev/sdc" && sent.command.op == reservation::Op::write_nothing;
+        const bool is_lax = sent.device == "/dev/sdc" && sent.command.op == reservation::Op::rewrite_block;
         return is_lax ? std::optional(reservation::RawReply{reservation::Status::good}) : std::nullopt;
     };
     expect_failure_of("fenced write");

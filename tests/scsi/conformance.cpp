@@ -178,12 +178,12 @@ TEST_F(Conformance, AShortBufferGetsTheFullLength) {
     EXPECT_EQ(send(a1, {.op = Op::read_keys, .length = 16}).as<reservation::KeyList>().keys.size(), 4U);
 }
 
-TEST_F(Conformance, AWriteOfNothingIsRefusedWhereAWriteIs) {
+TEST_F(Conformance, RewritingABlockIsRefusedWhereAWriteIs) {
     enrol(a1, a);
-    EXPECT_EQ(send(b1, {Op::write_nothing}).status, Status::good);
+    EXPECT_EQ(send(b1, {Op::rewrite_block}).status, Status::good);
     EXPECT_EQ(reserve(a1, a), Status::good);
-    EXPECT_EQ(send(a1, {Op::write_nothing}).status, Status::good);
-    EXPECT_EQ(send(b1, {Op::write_nothing}).status, Status::conflict);
+    EXPECT_EQ(send(a1, {Op::rewrite_block}).status, Status::good);
+    EXPECT_EQ(send(b1, {Op::rewrite_block}).status, Status::conflict);
     EXPECT_THAT(keys(), ElementsAre(a));
 }
 

@@ -107,7 +107,7 @@ RawReply Lun::execute(Nexus nexus, const Command& command) {
         if (--pending->second == 0) unit_attentions.erase(pending);
         return check_condition(unit_attention, 0x2a, 0x05);
     }
-    if (command.op == Op::write_nothing) return can_write(nexus) ? good() : conflict();
+    if (command.op == Op::rewrite_block) return can_write(nexus) ? good() : conflict();
     if (command.op == Op::preempt_and_abort && !supports_abort)
         return check_condition(illegal_request, 0x24, 0);
     if (!supports_reservations) return check_condition(illegal_request, 0x20, 0);
