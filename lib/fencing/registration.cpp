@@ -38,19 +38,24 @@ void drop_failed_paths(Survey& states, const Results& results, Problems& refusal
     }
 }
 
-/// Sends each path that has had a conflict another command, whose result replaces that.
-void retry_conflicts(reservation::Dispatcher& io, Results& results,
-                     const std::function<reservation::Command(const Result&)>& command_after) {
+bool is_conflict(const Result& result) {
+    return result.status == reservation::Status::conflict;
+}
+
+/// Sends another command down each path whose result `applies`, and takes that result in its place.
+void follow_up(reservation::Dispatcher& io, Results& results, bool (*applies)(const Result&),
+               const std::function<reservation::Command(const Result&)>& command_after) {
     std::vector<reservation::Request> requests;
-    for (const Result& result : take_conflicts(results))
-        requests.push_back({result.lun, result.path, command_after(result)});
+    for (const Result& result : results)
+        if (applies(result)) requests.push_back({result.lun, result.path, command_after(result)});
+    std::erase_if(results, applies);
     std::ranges::move(io.run(requests), std::back_inserter(results));
 }
 
 /// A conflict need not be a failure: the command may have been sent twice, or the path may share its entry
 /// with another that came first, as on arrays that keep one for each initiator.
 void confirm_conflicts(reservation::Dispatcher& io, Results& results, const Registrant& self) {
-    retry_conflicts(io, results, [&](const Result&) { return self.change(self.key, self.key); });
+    follow_up(io, results, is_conflict, [&](const Result&) { return self.change(self.key, self.key); });
 }
 
 /// For the paths that have had a conflict. Only the key that a path has can be changed, and the array does
@@ -59,7 +64,7 @@ void change_other_keys(reservation::Dispatcher& io, const Survey& states, const 
                        const Registrant& self, Key to) {
     std::vector<reservation::Request> requests;
     for (const Result& result : results) {
-        if (result.status != reservation::Status::conflict) continue;
+        if (!is_conflict(result)) continue;
         const std::vector<Key>& listed = std::ranges::find(states, result.lun, &LunState::lun)->keys;
         for (const Key key : KeySet(listed.begin(), listed.end()))
             if (key != self.key && key != to)
@@ -91,17 +96,22 @@ Results on_live_paths(reservation::Dispatcher& io, const Survey& states,
     return io.run(requests);
 }
 
-// REGISTER AND IGNORE would be one round, but if it hung and landed after a fence, nobody could tell whether
-// to take it back.
+// REGISTER AND IGNORE would be one round, but would undo a fence if it hung and landed after one.
 Problems register_outright(reservation::Dispatcher& io, Survey& states, const Registrant& self) {
+    const reservation::Command probe = self.change(self.key, self.key);
     std::vector<reservation::Request> requests;
     for (const LunState& state : states)
         for (const reservation::Path* path : state.live_paths)
-            requests.push_back(
-                {state.lun, path, self.change(state.lists(self.key) ? self.key : none, self.key)});
+            requests.push_back({state.lun, path, state.lists(self.key) ? probe : self.start_trial()});
     Results results = io.run(requests);
-    retry_conflicts(io, results, [&](const Result& tried) {
-        return self.change(tried.command.key == none ? self.key : none, self.key);
+    follow_up(io, results, is_conflict,
+              [&](const Result& tried) { return tried.command.starts_trial ? probe : self.start_trial(); });
+    // A guest's host may take no key but the real one.
+    const auto trial_was_answered = [](const Result& tried) {
+        return tried.command.starts_trial && tried.answered() && !is_conflict(tried);
+    };
+    follow_up(io, results, trial_was_answered, [&](const Result& tried) {
+        return self.change(tried.good() ? trial_key(self.key) : none, self.key);
     });
     change_other_keys(io, states, results, self, self.key);
     confirm_conflicts(io, results, self);
@@ -120,7 +130,7 @@ Problems register_unless_fenced(reservation::Dispatcher& io, Survey& states, con
     if (unregistered.empty()) return refusals;
 
     consult(io, witnesses, self.key);
-    Results on_trial = again_with(io, unregistered, self.change(none, trial));
+    Results on_trial = again_with(io, unregistered, self.start_trial());
     // A conflict may be the trial key of an interrupted run, or an older key on a path that was down.
     const Results occupied = take_conflicts(on_trial);
     change_other_keys(io, states, occupied, self, trial);

@@ -14,6 +14,13 @@ struct Registrant {
     reservation::Command change(Key from, Key to) const {
         return {.op = reservation::Op::register_key, .key = from, .action_key = to, .aptpl = aptpl};
     }
+
+    /// For a path without a key. A command can hang and land after a fence, so it never gives the real key.
+    reservation::Command start_trial() const {
+        reservation::Command command = change({}, trial_key(key));
+        command.starts_trial = true;
+        return command;
+    }
 };
 
 inline constexpr const char* advice_when_fenced =

@@ -192,8 +192,9 @@ void tell_multipathd(Context& context, const devices::MultipathKeys& multipathd,
                      Key key) {
     for (const LunState& state : joined) {
         const auto theirs = multipathd.of(state.lun->wwid);
-        if (theirs && theirs->key == key &&
-            !context.system.multipathd({"setprstatus", "map", devices::multipath_wwid(state.lun->wwid)},
+        const std::string& name = state.lun->name;
+        if (theirs && theirs->key == key && name.starts_with("/dev/mapper/") &&
+            !context.system.multipathd({"setprstatus", "map", std::string(base_name(name))},
                                        context.io.time_left() / 2))
             return context.log.warn(
                 "multipathd was not told of this registration, so it may use a returning path too early");

@@ -41,6 +41,7 @@ struct Command {
     Key key{}, action_key{};
     Type type{};
     bool aptpl = false;
+    bool starts_trial = false;    ///< A REGISTER from no key to a trial key, which must not be left there.
     std::uint64_t offset = 0;     ///< Of read_bytes, a multiple of 4096.
     std::uint32_t length = 4096;  ///< The most data to bring back.
 };

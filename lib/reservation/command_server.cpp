@@ -10,6 +10,7 @@
 #include <memory>
 #include <mutex>
 
+#include "reservation/late_trial.h"
 #include "reservation/messages.h"
 #include "support/file.h"
 
@@ -20,11 +21,6 @@ namespace {
 constexpr std::size_t max_threads = 1024;
 constexpr std::size_t stack_size = std::size_t{256} * 1024;
 constexpr int interrupt_signal = SIGURG;
-constexpr int back_out_attempts = 32;  // A path that returns has unit attentions waiting.
-
-bool adds_an_entry(const Command& command) {
-    return command.op == Op::register_key && command.key == Key{} && command.action_key != Key{};
-}
 
 /// The threads share it, since a stuck one outlives the server.
 class Pool : public std::enable_shared_from_this<Pool> {
@@ -45,7 +41,10 @@ public:
             socket_ = -1;
         }
         std::unique_lock lock(mutex_);
-        std::erase_if(queue_, [](const Job& job) { return !job.backs_out; });
+        std::erase_if(queue_, [](const Job& job) { return !job.was_sent; });
+        for (const auto& [ticket, trial] : trials_)
+            if (trial.was_lost) enqueue({trial.order, true});
+        work_ready_.notify_all();
         for (auto& [ticket, running] : running_) running.is_abandoned = true;
         settled_.wait(lock, [&] {
             return queue_.empty() &&
@@ -58,7 +57,12 @@ public:
 private:
     struct Job {
         Order order;
-        bool backs_out = false;  ///< The order has been carried out, and is to be undone.
+        bool was_sent = false;  ///< It started a trial, which is left to finish.
+    };
+
+    struct Trial {
+        Order order;
+        bool was_lost;  ///< The kernel has failed it, but it may reach the array even so.
     };
 
     struct Running {
@@ -105,9 +109,9 @@ private:
         if (const auto found = running_.find(ticket); found != running_.end()) {
             found->second.is_abandoned = true;
             if (!found->second.must_finish) pthread_kill(found->second.thread, interrupt_signal);
-        } else if (auto added = entries_added_.extract(ticket)) {
+        } else if (auto trial = trials_.extract(ticket)) {
             // Its reply has crossed this message.
-            enqueue({std::move(added.mapped()), true});
+            enqueue({std::move(trial.mapped().order), true});
             work_ready_.notify_one();
         }
     }
@@ -119,7 +123,7 @@ private:
             if (closing_) return;
             const Job job = std::move(queue_.front());
             queue_.pop_front();
-            running_[job.order.ticket] = {pthread_self(), adds_an_entry(*job.order.command)};
+            running_[job.order.ticket] = {pthread_self(), job.order.command->starts_trial};
             --idle_;
             const std::optional<Outcome> outcome = carry_out(job, lock);
             running_.erase(job.order.ticket);
@@ -135,31 +139,22 @@ private:
     /// Nothing if nobody waits for it any more. Gives up the lock while a device is asked.
     std::optional<Outcome> carry_out(const Job& job, std::unique_lock<std::mutex>& lock) {
         const Order& order = job.order;
-        if (!job.backs_out) {
+        if (!job.was_sent) {
             lock.unlock();
             RawReply reply = driver_.send(order.path, *order.command);
             lock.lock();
-            const bool has_added = adds_an_entry(*order.command) && reply.status == Status::good;
+            const bool may_be_on_trial =
+                order.command->starts_trial && (reply.status == Status::good || reply.status == Status::lost);
             if (!running_.at(order.ticket).is_abandoned) {
-                if (has_added) entries_added_[order.ticket] = order;
+                if (may_be_on_trial) trials_[order.ticket] = {order, reply.status == Status::lost};
                 return Outcome{order.ticket, std::move(reply)};
             }
-            if (!has_added) return {};
+            if (!may_be_on_trial) return {};
         }
         lock.unlock();
-        back_out(order);
+        finish_trial(driver_, order.path, *order.command);
         lock.lock();
         return {};
-    }
-
-    void back_out(const Order& order) const {
-        Command undo = *order.command;
-        std::swap(undo.key, undo.action_key);
-        // The path has just answered, though the kernel may not call it running yet.
-        Path path = order.path;
-        path.state_file.clear();
-        for (int attempt = 0; attempt < back_out_attempts; ++attempt)
-            if (!Reply{driver_.send(path, undo).status}.is_transient()) return;
     }
 
     void answer(const Outcome& outcome) {
@@ -176,7 +171,7 @@ private:
     std::condition_variable work_ready_, settled_;
     std::deque<Job> queue_;
     std::map<Ticket, Running> running_;
-    std::map<Ticket, Order> entries_added_;
+    std::map<Ticket, Trial> trials_;
     std::size_t threads_ = 0, idle_ = 0;
     bool closing_ = false;
 };

@@ -61,7 +61,7 @@ test_x_a_registration_that_lands_after_the_fence_is_taken_back() {
     path_hang 2 1
     latency 0
     wait $! || die "$(</tmp/late)"
-    grep -q 'REGISTER from 0 to a0002: the path does not answer' /tmp/late || die "no REGISTER hung: $(</tmp/late)"
+    grep -q 'REGISTER from 0 to 80000000000a0002: the path does not answer' /tmp/late || die "no REGISTER hung: $(</tmp/late)"
     expect 0 fence_as_fenced 1 2
     paths_heal
     while pgrep -x scsi_reserve -r S,R,D >/dev/null; do sleep 0.2; done

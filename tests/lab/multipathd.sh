@@ -50,6 +50,14 @@ test_a_path_that_multipathd_registers_is_as_good_as_ours() {
     says "0 errors, 0 warnings"
 }
 
+test_multipathd_learns_of_the_registration() {
+    give_multipathd_key 0xa0001:aptpl
+    multipathd unsetprstatus map "$wwid" >/dev/null
+    start_nodes 1
+    expect 0 multipathd getprstatus map "$wwid"
+    same "$OUTPUT" 1
+}
+
 test_a_different_key_in_use_by_multipathd_is_refused() {
     give_multipathd_key 0xbeef
     persist -o -I -S 0xbeef /dev/san/node1/lun0p0

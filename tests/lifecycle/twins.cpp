@@ -105,6 +105,9 @@ bool is_in_disguise(const World& world, const Machine& observer, const Sight& si
                (!world.setup.array_tells() || other.adapter != sight.adapter);
     };
     if (machines.size() > 1 && std::ranges::any_of(all, is_decoy)) return true;
+    // Once keys come from names, one that came from a position looks like the leftover of any of its owners.
+    if (machines.size() > 1 && !world.setup.array_tells() && keys_edition(world, observer).hashed)
+        return true;
     const auto gave_it_to_another = [&](const Edition& seen) {
         return machine_with(seen, sight.key).value_or(sight.holder) != sight.holder;
     };
@@ -321,9 +324,18 @@ std::string excuse_for_error(const World& world, const Machine& fencer, const Ma
     }
     // It follows that name's edits, and so takes the victim's key.
     const auto stands_in_for_victim = [&](const Machine& machine) {
+        const auto is_victims_key = [&](const Sight& sight) {
+            return sight.holder == machine.number &&
+                   machine_with(world.latest(), sight.key) == victim->number;
+        };
         return victim && goes_by_anothers_name(world, fencer, machine, victim) &&
-               world.keys_of(machine).contains(world.latest().key_of(*world.member(*victim)));
+               std::ranges::any_of(sights(world, luns), is_victims_key);
     };
+    // It is whichever node it was told to unfence.
+    const auto has_its_name = [&](const Edition& seen) {
+        return std::ranges::count(seen.members, fencer.booted_as->name, &Member::name) > 0;
+    };
+    if (!has_seen(world, fencer, has_its_name)) return "a name in disguise";
     const auto whole_identity = [](const Member& a, const Member& b) {
         return a.name == b.name && a.id == b.id;
     };

@@ -136,6 +136,14 @@ TEST_F(Arrays, PathsMayShareTheirInitiatorsOneEntry) {
     EXPECT_THAT(b.run("scsi_reserve status"), Exits(3, ""));
 }
 
+TEST_F(Arrays, AHostThatTakesOnlyTheRealKeyCanStillBeJoined) {
+    build(1, 1);
+    a.array.before = [](const auto& sent) {
+        return sent.command.starts_trial ? std::optional(sim::check_condition(5, 0x24, 0)) : std::nullopt;
+    };
+    EXPECT_THAT(a.run("scsi_reserve start"), Succeeds());
+}
+
 TEST_F(Arrays, IstgtIsRefusedByNameBeforeAnyChange) {
     build(1, 2);
     a.files.write("sys/block/sda/device/vendor", "FreeBSD \n");
@@ -164,6 +172,7 @@ TEST_F(Arrays, ABystandersLossIsReported) {
 TEST_F(Arrays, MultipathdIsToldOfARegistrationUnderItsKey) {
     build(1, 2);
     for (Node* node : {&a, &b}) {
+        node->files.add_mapping("dm-0", "mpatha", "mpath-35000000000000001", {"sda", "sdb"});
         node->files.write("run/multipathd.pid", "7\n");
         node->files.write("proc/7/comm", "multipathd\n");
         node->files.write("etc/multipath.conf", "defaults {\n reservation_key 0xa0002:aptpl\n}\n");
@@ -171,7 +180,7 @@ TEST_F(Arrays, MultipathdIsToldOfARegistrationUnderItsKey) {
     }
     EXPECT_THAT(a.told_multipathd, testing::IsEmpty());
     EXPECT_THAT(b.told_multipathd,
-                testing::ElementsAre(testing::ElementsAre("setprstatus", "map", "35000000000000001")));
+                testing::ElementsAre(testing::ElementsAre("setprstatus", "map", "mpatha")));
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ protected:
         const std::lock_guard lock(mutex);
         lun = {};
         arrived = executed = 0;
-        healed = false;
+        healed = loses_first_reply = false;
     }
 
     static RawReply send(const Path&, const Command& command) {
@@ -88,23 +88,28 @@ protected:
         while (!healed) usleep(1000);
         const std::lock_guard lock(mutex);
         ++executed;
-        return lun.execute(0, command);
+        const RawReply reply = lun.execute(0, command);
+        return loses_first_reply.exchange(false) ? RawReply{Status::lost} : reply;
     }
 
     Ticket register_path() {
-        const Ticket ticket = transport->submit({}, {Op::register_key, {}, Key{1}});
+        const Ticket ticket = transport->submit(
+            {}, {.op = Op::register_key, .action_key = trial_key(real), .starts_trial = true});
         transport->wait({});
         EXPECT_TRUE(eventually([] { return arrived > 0; }));
         return ticket;
     }
 
-    static void expect_it_taken_back() {
+    /// After the start, a probe, a read and the last change.
+    static Key key_once_healed() {
         healed = true;
-        EXPECT_TRUE(eventually([] { return executed == 2; }));
+        EXPECT_TRUE(eventually([] { return executed == 4; }));
         const std::lock_guard lock(mutex);
-        EXPECT_THAT(lun.registrations, testing::IsEmpty());
+        return lun.registrations.contains(0) ? lun.registrations.at(0) : Key{};
     }
 
+    static constexpr Key real{1};
+    static inline std::atomic<bool> loses_first_reply;
     static inline std::mutex mutex;
     static inline sim::Lun lun;
     static inline std::atomic<int> arrived, executed;
@@ -112,17 +117,32 @@ protected:
     std::optional<ChildTransport> transport{std::in_place, Driver{[] {}, send, scsi::decode}, Server::thread};
 };
 
-TEST_F(LateRegistration, IsTakenBackOnceAbandoned) {
+TEST_F(LateRegistration, IsTakenBackIfTheNodeHasBeenFenced) {
     transport->abandon(register_path());
-    expect_it_taken_back();
+    EXPECT_EQ(key_once_healed(), Key{});
 }
 
-TEST_F(LateRegistration, IsTakenBackIfItsReplyCrossesTheAbandoning) {
+TEST_F(LateRegistration, GetsTheRealKeyIfThatIsStillListed) {
+    lun.registrations[1] = real;
+    transport->abandon(register_path());
+    EXPECT_EQ(key_once_healed(), real);
+}
+
+TEST_F(LateRegistration, IsFinishedIfItsReplyCrossesTheAbandoning) {
     const Ticket ticket = register_path();
     healed = true;
     ASSERT_TRUE(eventually([] { return executed == 1; }));
     transport->abandon(ticket);
-    expect_it_taken_back();
+    EXPECT_EQ(key_once_healed(), Key{});
+}
+
+TEST_F(LateRegistration, IsFinishedAfterTheProgramIfItsReplyWasLost) {
+    loses_first_reply = true;
+    register_path();
+    healed = true;
+    EXPECT_EQ(await(*transport, 1), 1U);
+    transport.reset();
+    EXPECT_EQ(key_once_healed(), Key{});
 }
 
 TEST(ChildTransport, AChildThatDiesLosesItsCommandsAndIsReplaced) {
