@@ -34,6 +34,7 @@ add_library(policy STATIC
   questions/traps.cpp
   questions/trial.cpp
   questions/what_if.cpp
+  readers/bundle_parameters.cpp
   readers/cib.cpp
   readers/cib_bundles.cpp
   readers/cib_constraints.cpp

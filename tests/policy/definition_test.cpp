@@ -40,6 +40,23 @@ TEST(Definitions, AnotherParameterOrAgentRestarts) {
     EXPECT_THAT(started_with({{"ip", "2"}}, "").steps(), IsEmpty());
 }
 
+TEST(Definitions, AContainerRestartsWhenItsSettingsChange) {
+    const auto running = [](const std::string& image, const std::string& feature_set = "3.16.1") {
+        Cib cib{.nodes = {"A"},
+                .feature_set = feature_set,
+                .resources = "<bundle id='b'><podman image='" + image + "'/></bundle>"};
+        cib.history["A"] =
+            "<lrm_resource id='b-podman-0' class='ocf' provider='heartbeat' type='podman'><lrm_rsc_op "
+            "operation='start' call-id='1' rc-code='0' interval='0' "
+            "op-digest='7660982a5734f22e3e87cf904940e2d9'/></lrm_resource>";
+        return Planned(cib.read());
+    };
+    EXPECT_THAT(running("i").steps(), IsEmpty());
+    EXPECT_THAT(running("j").steps(), ElementsAre("stop b-podman-0 on A", "start b-podman-0 on A"));
+    EXPECT_THAT(running("j", "3.0.14").plan.warnings(),
+                ElementsAre(HasSubstr("only a later version may restart")));
+}
+
 TEST(Definitions, WhatTheAgentCanReloadDoesNotRestart) {
     const std::string recorded = digest("op-digest", {{"ip", "1"}, {"log", "a"}}) +
                                  digest("op-restart-digest", {{"ip", "1"}}) + " op-force-restart=' ip '";

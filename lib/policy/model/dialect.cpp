@@ -17,6 +17,7 @@ Dialect pacemaker_at(std::string_view feature_set) {
                v2_1_8 = since("3.19.1"), v3_0_0 = since("3.20"), v3_0_2 = since("3.20.2");
     Dialect dialect = pacemaker;
     dialect.counts_per_operation = v1_1_17;
+    dialect.bundles_differ = !since("3.1");
     // Colocations were reworked over 2.1.6 and 2.1.7, all of it under the feature set of 2.1.6.
     for (bool* fact :
          {&dialect.transient_utilization, &dialect.mandatory_colocations_first, &dialect.chains_weaken,

@@ -33,6 +33,7 @@ struct Dialect {
     bool pending_nodes_time_out = false;  ///< node-pending-timeout is known.
     bool says_fencing = false;            ///< Options are named fencing-*, not only stonith-*.
 
+    bool bundles_differ = false;  ///< Its containers get other parameters than those that we digest.
     bool several_per_node_is_unique = false;       ///< clone-node-max above 1 implies globally-unique.
     bool anonymous_instances_share_nodes = false;  ///< Otherwise their clone-node-max is at most 1.
 

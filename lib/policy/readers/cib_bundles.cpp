@@ -1,4 +1,5 @@
 #include "policy/model/limits.h"
+#include "policy/readers/bundle_parameters.h"
 #include "policy/readers/cib.h"
 
 namespace sharedroot::policy {
@@ -15,18 +16,6 @@ std::string next_address(const Reading& reading, const Setting& first, std::stri
     constexpr int last_host = 254;
     if (++bytes[3] > last_host) ++bytes[2], bytes[3] = 1;
     return formatted("{}.{}.{}.{}", bytes[0], bytes[1], bytes[2], bytes[3]);
-}
-
-/// All that is handed to the container, so that a change of any of it shows.
-void describe_container(const Element& element, const std::string& path, Attributes& parameters) {
-    for (const Element& part : element.children) {
-        if (part.name == "primitive" || part.name == "meta_attributes") continue;
-        const std::string place = path + std::string(part.find("id").value_or(part.name));
-        for (const auto& [name, value] : part.attributes)
-            if (name != "id" && name != "replicas" && name != "promoted-max" && name != "masters")
-                parameters[place + "." + name] = value;
-        describe_container(part, place + ".", parameters);
-    }
 }
 
 }  // namespace
@@ -63,19 +52,24 @@ void expand_bundle(Reading& reading, const Element& element, const ImplicitResou
         counts.clone_node_max = std::max(1, reading.count(attribute(*runtime, "replicas-per-host"), 1));
     static_cast<CloneOptions&>(resources.back()) = counts;
 
+    std::vector<std::string> addresses;
+    for (std::string address(first_address.text); first_address && std::ssize(addresses) < counts.clone_max;
+         address = next_address(reading, first_address, address))
+        addresses.push_back(address);
+    const BundleText text{id, element, *runtime, network, addresses};
+
     bundle.replicas.resize(counts.clone_max);
     for (int number = 0; number < counts.clone_max; ++number) {
         const int container =
             add(formatted("{}-{}-{}", id, runtime->name, number), Kind::primitive, bundle.resource);
-        describe_container(element, "", resources[container].definition.parameters);
+        resources[container].definition = container_definition(reading, text, number);
         bundle.replicas[number].container = container;
     }
-    std::string address(first_address.text);
     for (int number = 0; number < counts.clone_max; ++number) {
         Bundle::Replica& replica = bundle.replicas[number];
         if (first_address) {
-            replica.address = add(formatted("{}-ip-{}", id, address), Kind::primitive, none);
-            address = next_address(reading, first_address, address);
+            replica.address = add(formatted("{}-ip-{}", id, addresses[number]), Kind::primitive, none);
+            resources[replica.address].definition = address_definition(text, number);
             configuration.colocations.push_back(
                 {.line = network.line, .dependant = {replica.address}, .primary = {replica.container}});
             // An address that only restarts leaves its container running.

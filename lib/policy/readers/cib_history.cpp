@@ -199,14 +199,20 @@ void HistoryReader::mark_outdated(Reading& reading, NodeHistory& history, int no
         Resource& resource = reading.configuration.resources[operation.subject.resource];
         Definition& definition = resource.definition;
         if (!recorded.digests.restart.empty()) definition.restart_parameters = recorded.digests.restart_names;
-        // An orphan has no definition, and a bundle's parts get theirs from the cluster's own version.
-        if (definition.agent.empty() || (resource.implicit && resource.bundle != none)) continue;
+        if (definition.agent.empty()) continue;  // Its definition is not known, as with an orphan.
         if (operation.verb == Verb::promote && !reading.configuration.dialect.promotions_record_definition)
             continue;
         const DefinitionChange change = compare_digests(definition.parameters_on(node), recorded.digests);
         operation.outdated = change == DefinitionChange::restart ||
                              (change == DefinitionChange::reload && !definition.reloadable) ||
                              (recorded.agent != none && names_[recorded.agent].text != definition.agent);
+        if (operation.outdated && resource.implicit && resource.bundle != none &&
+            reading.configuration.dialect.bundles_differ)
+            reading.warn(
+                resource.line,
+                formatted(
+                    "Pacemaker 1 starts containers in another way, so only a later version may restart {}",
+                    resource.id));
         if (change == DefinitionChange::private_only && !is_masked(definition.parameters))
             reading.warn(
                 resource.line,
