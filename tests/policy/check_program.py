@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""check_program.py CHECK PROGRAM SHARED_DIR: runs recovery_plan on whole files. Exit 77 means skipped."""
+"""check_program.py CHECK[.SET] PROGRAM SHARED_DIR: runs recovery_plan on whole files. Exit 77 means skipped."""
 
 import json
 import shutil
@@ -14,7 +14,8 @@ from score_placement import grade
 
 HERE = Path(__file__).parent
 SKIPPED = 77
-check, program, shared = sys.argv[1:]
+name, program, shared = sys.argv[1:]
+check, _, part = name.partition(".")
 
 
 def output(*command: object) -> bytes:
@@ -52,16 +53,16 @@ def tight(scratch: Path, /) -> None:
 
 
 def corpus(scratch: Path, /) -> None:
-    """Every case has the grades that grades.txt gives it. One that improves is to be taken off the list."""
+    """Every case of one set has the grades that grades.txt gives it. One that improves is to be taken off the list."""
     archive = Path(shared) / "data/placement/corpus.tar.xz"
     if not archive.exists():
         sys.exit(SKIPPED)
-    output("tar", "-C", scratch, "-xf", archive)
+    output("tar", "-C", scratch, "-xf", archive, part)
     graded = [f"{grade(program, case, '--native')} {grade(program, case)} {case.relative_to(scratch).with_suffix('')}"
               for case in sorted(scratch.rglob("*.xml"))]
     found = {line for line in graded if not line.startswith("same same ")}
-    listed = {line for line in (HERE / "grades.txt").read_text().splitlines() if not line.startswith("#")}
-    assert len(graded) > 1000 and found == listed, f"now {sorted(found - listed)}, listed {sorted(listed - found)}"
+    listed = {line for line in (HERE / "grades.txt").read_text().splitlines() if f" {part}/" in line}
+    assert len(graded) > 100 and found == listed, f"now {sorted(found - listed)}, listed {sorted(listed - found)}"
 
 
 def real_files(_: Path, /) -> None:

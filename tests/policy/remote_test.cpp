@@ -147,6 +147,14 @@ TEST(Bundles, AnAddressRestartsWithoutItsContainer) {
                 ElementsAre("stop b-ip-192.0.2.1 on A", "start b-ip-192.0.2.1 on A"));
 }
 
+TEST(Bundles, AContainerStopsWithAnAddressThatCannotRun) {
+    Cib cib{.nodes = {"A"},
+            .resources = "<bundle id='b'><podman/><network ip-range-start='192.0.2.1'/></bundle>"};
+    cib.ran("b-podman-0", "A");
+    cib.ran("b-ip-192.0.2.1", "A", {{"start", 0}, {"monitor", 6}});
+    EXPECT_THAT(Planned(cib.read()).steps(), ElementsAre("stop b-podman-0 on A", "stop b-ip-192.0.2.1 on A"));
+}
+
 TEST(Bundles, NothingElseRunsInsideAndAReplicaWithoutAHostStaysDown) {
     Cib cib = with_bundle();
     cib.locate("b", "B", -infinity);

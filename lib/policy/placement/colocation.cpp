@@ -10,6 +10,13 @@ void append(std::vector<int>& list, const std::vector<int>& more) {
     list.insert(list.end(), more.begin(), more.end());
 }
 
+/// The managers keep a mandatory dependant of a clone on the replicas' own nodes, whatever its
+/// node-attribute.
+InstanceColocation as_heeded(InstanceColocation colocation, const Corrections& corrections) {
+    if (colocation.score >= infinity && !corrections.backtrack) colocation.sites = 0;
+    return colocation;
+}
+
 }  // namespace
 
 Cause GreedyPlacer::cause_of(Reason reason, const InstanceColocation& colocation, int other) const {
@@ -145,7 +152,7 @@ void GreedyPlacer::follow_replicas(int instance, const InstanceColocation& coloc
     if (!decided(colocation.primary)) return;
     const Instance& holder = instances_[colocation.primary];
     if (holder.resource->promotable && colocation.primary_role != Role::any)
-        return follow_role(instance, colocation);
+        return follow_role(instance, as_heeded(colocation, corrections_));
     const Resource& dependant = *instances_[colocation.dependant].resource;
     const bool pairs_up =
         holder.is(Kind::bundle)
@@ -158,6 +165,7 @@ void GreedyPlacer::follow_replicas(int instance, const InstanceColocation& coloc
 
     const Role role =
         state_.promotable(state_.role_holder(colocation.primary)) ? colocation.primary_role : Role::any;
+    const InstanceColocation heeded = as_heeded(colocation, corrections_);
     std::vector<bool> served(nodes_.size());
     for (const int replica : placings_[colocation.primary].replicas) {
         if (node_of(replica) == none) continue;
@@ -165,11 +173,11 @@ void GreedyPlacer::follow_replicas(int instance, const InstanceColocation& coloc
         if (colocation.score < infinity) {
             follow_instance(instance, replica, colocation);
         } else if (choices_[last].node != none && has_role(replica, role) && !instances_[last].blocked) {
-            served[site_of(replica, choices_[last].node, colocation)] = true;
+            served[site_of(replica, choices_[last].node, heeded)] = true;
         }
     }
     for (int node = 0; colocation.score >= infinity && node < state_.node_count(); ++node)
-        if (!served[site_of(instance, node, colocation)])
+        if (!served[site_of(instance, node, heeded)])
             choices_[instance].scores.ban(node, cause_of(Reason::primary, colocation, colocation.primary));
 }
 

@@ -125,9 +125,9 @@ bool GreedyPlacer::add_matching(Scores& target, int source, const InstanceColoca
         // A node that cannot be used matters only in ranking, where it may be the one that a resource is on.
         if (heard && (nodes_[node].usable() || how.from_primaries) && target[node] > -infinity &&
             !rescued_[node]) {
-            const double exact = factor * score;
-            const auto points =
-                static_cast<Score>(std::copysign(std::max(1.0, std::round(std::abs(exact))), exact));
+            // What rounds to nothing counts as one point in the colocation's favour, whatever its own sign.
+            const double rounded = std::round(factor * score);
+            const auto points = static_cast<Score>(rounded != 0 ? rounded : std::copysign(1.0, factor));
             if (!how.never_ban || target[node] < 0 || add_scores(target[node], points) >= 0) {
                 target.add(node, points, cause);
             } else if (target[node] > 0) {

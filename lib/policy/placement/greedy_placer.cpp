@@ -139,8 +139,24 @@ void GreedyPlacer::assign(int index, int preferred) {
     --depth_;
 }
 
+/// A later member would learn of its group's bans from the one before it, but they are the reason to give.
+void GreedyPlacer::take_bans_of_group(int member) {
+    const int parent = instances_[member].parent;
+    if (parent == none || !instances_[parent].resource->colocated) return;
+    const Scores& group = instances_[parent].scores;
+    for (int node = 0; node < group.size(); ++node) {
+        if (group[node] > -infinity || choices_[member].scores[node] <= -infinity ||
+            state_.follows_unmanaged(member))
+            continue;
+        const auto terms = group.terms(node);
+        const auto ban = std::ranges::find(terms, -infinity, &Term::points);
+        choices_[member].scores.ban(node, ban == terms.end() ? Cause{Reason::location} : ban->cause);
+    }
+}
+
 void GreedyPlacer::assign_primitive(int index, int preferred) {
     const Instance& instance = instances_[index];
+    take_bans_of_group(index);
     apply_colocations(index);
     for (int node = 0; node < state_.node_count(); ++node)
         if (!nodes_[node].usable())

@@ -39,6 +39,7 @@ private:
     void rank_by_scores(std::vector<int>& order);
     void assign(int instance, int preferred = none);
     bool hides_dependants(int instance) const;
+    void take_bans_of_group(int member);
     void assign_primitive(int instance, int preferred);
     void choose_node(int instance, int preferred);
     std::pair<bool, TieBreak> beats(int instance, int later, int earlier, int current) const;

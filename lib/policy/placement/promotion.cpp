@@ -4,6 +4,24 @@
 
 namespace sharedroot::policy {
 
+namespace {
+
+/// Older agents name the score after the number under which the node's history has the replica.
+std::string name_under_old_number(const Node& host, const std::vector<Operation>& history, int resource,
+                                  const std::string& plain) {
+    const std::string prefix = plain + ":";
+    const auto numbered = host.attributes.lower_bound(prefix);
+    if (numbered == host.attributes.end() || !numbered->first.starts_with(prefix)) return plain;
+    std::string name = plain;
+    for (const Operation& entry : history)
+        if (entry.subject.resource == resource && entry.subject.number != none &&
+            host.attributes.contains(prefix + std::to_string(entry.subject.number)))
+            name = prefix + std::to_string(entry.subject.number);
+    return name;
+}
+
+}  // namespace
+
 /// What the agents of an instance's members have said about promoting it on a node.
 std::optional<Term> GreedyPlacer::promotion_attribute(int replica, int node) const {
     const Node& seen_from = state_.cluster.nodes[node];
@@ -11,6 +29,11 @@ std::optional<Term> GreedyPlacer::promotion_attribute(int replica, int node) con
     const bool from_host =
         container != none && instances_[replica].resource->scores_from_host && node_of(container) != none;
     const Node& host = from_host ? state_.cluster.nodes[node_of(container)] : seen_from;
+    // With fencing off, nothing is read of a remote node's status until its connection runs.
+    if (host.is_remote() && !state_.options.fencing &&
+        !state_.nodes[from_host ? node_of(container) : node].online && !state_.cluster.status_assumed &&
+        !corrections_.every_step_safe)
+        return {};
     std::optional<Term> total;
     for (const int index : instances_[replica].primitives) {
         const Instance& member = instances_[index];
@@ -25,13 +48,8 @@ std::optional<Term> GreedyPlacer::promotion_attribute(int replica, int node) con
 
         const std::string plain = "master-" + member.resource->id;
         std::string name = plain + ":" + std::to_string(member.number);
-        if (state_.anonymous(index) && !unheard_of) {
-            name = plain;
-            for (const Operation& entry : seen_from.history)
-                if (entry.subject.resource == member.resource_index && entry.subject.number != none &&
-                    host.attributes.contains(plain + ":" + std::to_string(entry.subject.number)))
-                    name = plain + ":" + std::to_string(entry.subject.number);
-        }
+        if (state_.anonymous(index) && !unheard_of)
+            name = name_under_old_number(host, seen_from.history, member.resource_index, plain);
         if (!host.attributes.contains(name)) name = plain;
         if (!host.attributes.contains(name)) continue;
         const Score points = add_scores(total ? total->points : 0, dialect_.score_in(host.attribute(name)));
@@ -63,6 +81,11 @@ void GreedyPlacer::follow_for_role(int replica, const InstanceColocation& coloca
                 has_role(primary, colocation.primary_role));
     };
     const Instance& primary = instances_[colocation.primary];
+    // The managers take a clone that is named without a role to limit the nodes, and not the promotion.
+    if (primary.is(Resource::Kind::clone) && colocation.primary_role == Role::any &&
+        colocation.score >= infinity && !instances_[instances_[replica].parent].resource->interleave &&
+        dialect_.pairs_interleaved_replicas && !corrections_.every_step_safe)
+        return;
     const bool together = primary.resource->has_replicas() ? std::ranges::any_of(primary.children, beside)
                                                            : beside(colocation.primary);
     // Of a primary that has no node, older managers look only at the scores.
@@ -111,6 +134,11 @@ void GreedyPlacer::score_for_promotion(int replica) {
     }
     const bool only_inherited =
         dialect_.instances_keep_nodes_first && !dialect_.instances_inherit_all && !state_.bundle_of(replica);
+    // Those managers hand a group's colocations to its first member, and so forget them here.
+    if (only_inherited && instance.is(Resource::Kind::group) && !corrections_.every_step_safe) {
+        placings_[replica].priority = promotion[node];
+        return;
+    }
     std::vector<int> colocations = instance.with_primaries;
     std::ranges::copy(role_colocations(instance.parent, &Preferences::with_primaries),
                       std::back_inserter(colocations));

@@ -143,7 +143,9 @@ void Agenda::list_tasks(int index) {
 
     if (instance.needs_restart) restart(index, {Reason::failure, instance.failure_line});
     if (instance.active.size() > 1 && !migrates_[index]) restart(index, {Reason::multiple_active});
-    if (choice.node != instance.home() || resumes) {
+    const bool expected_there = instance.resource->multiple_active == MultipleActive::stop_unexpected &&
+                                instance.active_on(choice.node);
+    if ((choice.node != instance.home() && !expected_there) || resumes) {
         restart(index, {Reason::placement});
         want(index, start, {Reason::placement});
     }

@@ -117,9 +117,23 @@ private:
         }
     }
 
+    /// Such an order needs no vertex of its own, and two sets make very many of them.
+    bool links_two_tasks(const TaskOrder& order) const {
+        return order.first.size() == 1 && !order.serial &&
+               instances_[order.first.front()].is(Resource::Kind::primitive) &&
+               instances_[order.then].is(Resource::Kind::primitive) && !agenda_.migrates(order.then);
+    }
+
     void add_edges(const TaskOrder& order) {
         const bool optional = order.force == TaskOrder::Force::optional;
         const Weight weight = optional ? Weight::optional : Weight::mandatory;
+        if (links_two_tasks(order)) {
+            if (!optional ||
+                (happens(order.first.front(), order.first_verb) && happens(order.then, order.then_verb)))
+                edge(vertex(order.first.front(), order.first_verb), vertex(order.then, order.then_verb),
+                     weight, order.line);
+            return;
+        }
         const int all_done = graph().add_vertex(), all_stopped = graph().add_vertex();
         bool any_first = false;
         for (const int holder : order.first)

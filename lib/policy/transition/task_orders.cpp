@@ -61,7 +61,9 @@ private:
                    serial = order.kind == Order::Kind::serialize;
         const int least = least_instances(state_, link);
         const bool by_count = link.first.size() > 1 || least > 0;
-        Force force = by_count ? Force::needs : order.symmetrical ? Force::forward : Force::gate;
+        // A bundle's container cannot do without its address, though it does not restart with it.
+        const Force one_way = instances_[link.then].resource->implicit ? Force::needs : Force::gate;
+        Force force = mandatory && !order.symmetrical ? one_way : by_count ? Force::needs : Force::forward;
         if (!mandatory && !by_count)
             force = !serial && instances_[link.then].resource->repeats_optional_orders ? Force::repeat
                                                                                        : Force::optional;
@@ -114,7 +116,11 @@ private:
                 partner != firsts_by_node.end() && partner->first == node)
                 order.first = {order.first_verb == stop ? partner->second
                                                         : state_.role_holder(partner->second)};
-            if (!order.first.empty() || (!at_present && order.force != Force::gate)) orders_.push_back(order);
+            if (order.first.empty() && (at_present || order.force == Force::gate)) continue;
+            orders_.push_back(order);
+            // The managers do not even start a replica that has no partner.
+            if (order.first.empty() && order.then_verb == promote && !state_.corrections.every_step_safe)
+                orders_.back().then_verb = start;
         }
     }
 

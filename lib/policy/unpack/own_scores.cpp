@@ -111,14 +111,19 @@ private:
         }
     }
 
-    /// Scores an instance and what it holds. Members that run together count a finite score once.
+    /// Scores an instance and what it holds. Members that run together count a location once, at the
+    /// first, and the others hear of it by following that one.
     void add_below(int index, int node, Score points, const Cause& cause) {
         Instance& instance = instances_[index];
         instance.scores.add(node, points, cause);
         if (cause.reason == Reason::location && !listed_[index].empty()) listed_[index][node] = true;
         for (const int child : instance.children) {
-            add_below(child, node, points, cause);
-            if (instance.resource->colocated && points > -infinity) points = 0;
+            const bool passed_on =
+                instance.resource->colocated && child != instance.children.front() &&
+                (points > -infinity ||
+                 (cause.reason == Reason::location &&
+                  !(state_.corrections.every_step_safe && state_.follows_unmanaged(child))));
+            add_below(child, node, passed_on ? 0 : points, cause);
         }
         if (instance.is(Kind::bundle))
             for (const Bundle::Replica& replica : state_.bundle_of(index)->replicas)
@@ -171,17 +176,21 @@ private:
         int index = instance_named(state_, location.subject);
         if (index == none) return;
         const bool for_promotion = location.role == Role::promoted;
+        // On a group's member, an exclusive location only limits the probes.
+        Exclusive* exclusive = nullptr;
+        if (location.exclusive && instances_[index].parent == none)
+            exclusive =
+                &exclusive_.try_emplace(index, Exclusive{std::vector<bool>(nodes_.size()), location.line})
+                     .first->second;
         if (for_promotion) index = state_.role_holder(index);
         Instance& instance = instances_[index];
         if (for_promotion)
             instance.promotion_locations.emplace_back(&location, std::vector<Score>(nodes_.size()));
-        if (location.exclusive)
-            exclusive_.try_emplace(index, Exclusive{std::vector<bool>(nodes_.size()), location.line});
         const int last = location.node == none ? state_.node_count() - 1 : location.node;
         for (int node = std::max(location.node, 0); node <= last; ++node) {
             const auto score = score_of(location, nodes_[node]);
             if (!score || (location.only_where_active && !instance.active_on(node))) continue;
-            if (location.exclusive) exclusive_[index].named[node] = true;
+            if (exclusive && !for_promotion) exclusive->named[node] = true;
             if (!location.probes) skip_probe(index, node);
             if (for_promotion)
                 instance.promotion_locations.back().second[node] = *score;
@@ -266,6 +275,19 @@ private:
             instance.scores.ban_everywhere({Reason::stop_all, state_.options.stop_all.line});
     }
 
+    /// With on-fail=ignore no threshold holds, for as long as such a failure is on record.
+    bool ignores_failures(int resource) const {
+        const auto ignores = [&](const OperationRule& policy) {
+            const auto is_its_failure = [&](const Operation& entry) {
+                return entry.subject.resource == resource && entry.verb == policy.verb && entry.failed();
+            };
+            return policy.on_fail == OnFail::ignore && std::ranges::any_of(nodes_, [&](const Node& node) {
+                       return std::ranges::any_of(node.history, is_its_failure);
+                   });
+        };
+        return std::ranges::any_of(state_.configuration.resources[resource].operations, ignores);
+    }
+
     void apply_failures(Reference subject, int node, const FailCount& count) {
         const Resource& resource = state_.configuration.resources[subject.resource];
         for (const int index : state_.instances_of[subject.resource]) {
@@ -280,11 +302,8 @@ private:
             const Score threshold = resource.migration_threshold.value;
             // Replicas share a count, and the others know nothing of one whose failure is ignored.
             const bool shared = state_.anonymous(index) && state_.instances_of[subject.resource].size() > 1;
-            const bool ignored = count.count < infinity && !shared &&
-                                 std::ranges::any_of(resource.operations, [](const OperationRule& policy) {
-                                     return policy.verb == Verb::monitor && policy.on_fail == OnFail::ignore;
-                                 });
-            if (threshold <= 0 || count.count < threshold || ignored) continue;
+            if (threshold <= 0 || count.count < threshold || (!shared && ignores_failures(subject.resource)))
+                continue;
             const bool overridden = count.from_start && state_.options.start_failure_is_fatal.value;
             const Cause cause{overridden ? Reason::fatal_start : Reason::threshold, count.line,
                               subject.resource, count.count};

@@ -46,6 +46,9 @@ private:
     }
 
     void apply_pending(const Operation& entry) {
+        // To the managers, an operation that has been under way for longer than failure-timeout is a lapsed
+        // failure.
+        if (!state_.corrections.every_step_safe && has_expired(entry)) return;
         if (entry.verb == Verb::start) outcome.active = outcome.start_pending = true;
         if (entry.verb == Verb::promote) outcome.active = outcome.promoted = true;
     }
@@ -79,8 +82,7 @@ private:
         if (chosen) {
             const bool can_demote =
                 entry.verb == Verb::promote || (entry.verb == Verb::monitor && entry.interval > 0);
-            if (chosen->on_fail == OnFail::fence && !fencing)
-                return entry.verb == Verb::stop ? OnFail::block : OnFail::stop;
+            if (chosen->on_fail == OnFail::fence && !fencing) return OnFail::stop;
             const bool sound = entry.verb != Verb::stop ||
                                (chosen->on_fail != OnFail::standby && chosen->on_fail != OnFail::stop);
             if (sound && (chosen->on_fail != OnFail::demote || can_demote)) return *chosen->on_fail;

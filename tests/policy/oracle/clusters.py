@@ -75,16 +75,19 @@ class Generator:
             self.set(element, "utilization", {"cpu": self.random.randint(0, 3)})
         operations = ET.SubElement(element, "operations")
         policies = ("restart", "ignore", "block", "stop", "standby", "fence")
+        for verb, choices in (("start", policies), ("stop", ("block", "ignore", "fence"))):
+            if self.chance(0.06):
+                self.add(operations, "op", {"name": verb, "interval": "0", "on-fail": self.random.choice(choices)})
         self.add(operations, "op", {"name": "monitor", "interval": "10s", **self.maybe((0.2, "on-fail", policies))})
         if promotable:
             self.add(operations, "op", {"name": "monitor", "interval": "9s", "role": "Promoted",
                                         **self.maybe((0.3, "on-fail", (*policies, "demote", "demote")))})
         return element
 
-    def group(self, parent: ET.Element) -> ET.Element:
+    def group(self, parent: ET.Element, promotable: bool = False) -> ET.Element:
         element = self.add(parent, "group", {"id": f"g{self.serial}"})
         for _ in range(self.random.randint(2, 3)):
-            member = self.primitive(element)
+            member = self.primitive(element, promotable)
             if parent.tag == "resources":
                 self.members.append(member.attrib["id"])
         return element
@@ -94,7 +97,8 @@ class Generator:
         meta = self.maybe((0.6, "interleave", ("true",)), (0.25, "clone-max", (1, 2, 3)), (0.1, "ordered", ("true",)),
                           (0.04, "clone-min", (2,)), (0.2, "notify", ("true",)))
         if self.chance(0.45):
-            self.promotable[element.attrib["id"]] = self.primitive(element, promotable=True).attrib["id"]
+            inside = (self.group if self.chance(0.15) else self.primitive)(element, promotable=True)
+            self.promotable[element.attrib["id"]] = next(inside.iter("primitive")).attrib["id"]
             meta |= {"promotable": "true", **self.maybe((0.15, "promoted-max", (2,)))}
         elif self.chance(0.25):
             self.group(element)
@@ -122,30 +126,39 @@ class Generator:
         if self.chance(0.5):
             element = self.primitive(parent, agent={"class": "ocf", "provider": "pacemaker", "type": "remote"})
             self.remotes.append(element.attrib["id"])
+            self.set(element, "instance_attributes", self.maybe((0.25, "reconnect_interval", (30, 600))))
         else:
             element = self.primitive(parent)
             self.remotes.append("guest-" + element.attrib["id"])
             self.set(element, "meta_attributes", {"remote-node": self.remotes[-1]})
         return element
 
+    def contained(self, parent: ET.Element) -> ET.Element:
+        element = self.primitive(parent)
+        if outer := [top.attrib["id"] for top in parent[1:-1] if top.tag == "primitive" and top.get("type") == "Dummy"]:
+            self.set(element, "meta_attributes", {"container": self.random.choice(outer)})
+        return element
+
     def subject(self) -> str:
         return self.random.choice(self.members if self.members and self.chance(0.12) else self.tops)
 
     def role(self, resource: str, attribute: str, odds: float = 0.7) -> Pairs:
-        return self.maybe((odds * (resource in self.promotable), attribute, ("Promoted",)))
+        return self.maybe((odds * (resource in self.promotable), attribute, ("Promoted",) * 5 + ("Unpromoted",)))
 
     def location(self) -> None:
         resource, score = self.subject(), self.random.choice((INFINITY, "-INFINITY", 200, 100, 10, -50))
         constraints = self.section("constraints")
         if self.chance(0.8):
             self.add(constraints, "rsc_location", {"rsc": resource, "score": score, **self.role(resource, "role", 0.5),
-                                                   "node": self.random.choice(self.hosts + self.remotes)})
+                                                   "node": self.random.choice(self.hosts + self.remotes),
+                                                   **self.maybe((0.08, "resource-discovery", ("never", "exclusive")))})
             return
-        rule = self.add(self.add(constraints, "rsc_location", {"rsc": resource}), "rule", {"score": score})
+        rule = self.add(self.add(constraints, "rsc_location", {"rsc": resource}), "rule", {
+            **({"score-attribute": "site"} if self.chance(0.2) else {"score": score}), **self.role(resource, "role", 0.5)})
         self.add(rule, "expression", {"attribute": "site", "operation": self.random.choice(("eq", "ne")), "value": 1})
 
     def relation(self) -> None:
-        """Later resources depend on earlier ones, so there is no cycle."""
+        """Resources depend on those before them in `tops`, so there is no cycle."""
         first, then = sorted(self.random.sample(self.tops, 2), key=self.tops.index)
         inner = [member.attrib["id"] for member in self.cib.findall(f".//resources/group[@id='{first}']/primitive")]
         if inner and self.chance(0.15):
@@ -154,11 +167,22 @@ class Generator:
         score = self.random.choice((INFINITY, INFINITY, INFINITY, "-INFINITY", 500, -500, None))
         if score is not None:
             self.add(constraints, "rsc_colocation", {"rsc": then, "with-rsc": first, "score": score, **role,
-                                                     **self.role(then, "rsc-role", 0.5)})
+                                                     **self.role(then, "rsc-role", 0.5),
+                                                     **self.maybe((0.08, "node-attribute", ("site",)),
+                                                                  (0.08, "influence", ("false",)))})
         if score is None or (score == INFINITY and self.chance(0.8)):
             self.add(constraints, "rsc_order", {
-                "first": first, "then": then, "first-action": "promote" if role else "start", "then-action": "start",
-                **self.maybe((0.15, "kind", ("Optional", "Optional", "Serialize")), (0.1, "symmetrical", ("false",)))})
+                "first": first, "then": then, "first-action": "promote" if role else "start",
+                "then-action": "promote" if self.role(then, "role", 0.3) else "start",
+                **self.maybe((0.15, "kind", ("Optional", "Optional", "Serialize")), (0.1, "symmetrical", ("false",)),
+                             (0.15 * first.startswith("c"), "require-all", ("false",)))})
+
+    def stop_order(self) -> None:
+        first, then = sorted(self.random.sample(self.tops, 2), key=self.tops.index, reverse=True)
+        self.add(self.section("constraints"), "rsc_order", {
+            "first": first, "then": then, "first-action": "demote" if self.role(first, "role") else "stop",
+            "then-action": self.random.choice(("stop", "start")), "symmetrical": "false",
+            **self.maybe((0.4, "kind", ("Optional",)))})
 
     def resource_set(self) -> None:
         chosen = sorted(self.random.sample(self.tops, 3), key=self.tops.index)
@@ -202,14 +226,18 @@ class Generator:
         kinds: list[Callable[[ET.Element], ET.Element]] = [self.primitive, self.primitive, self.primitive, self.primitive]
         kinds += [self.group] * 2 + [self.clone] * 3
         kinds += [self.remote] * 3 * self.chance(0.2) + [self.bundle] * 3 * self.chance(0.15)
+        kinds += [self.contained] * 4 * self.chance(0.08)
         for _ in range(self.random.randint(2, 6)):
             top = self.random.choice(kinds)(resources)
             self.tops.append(top.attrib["id"])
             self.set(top, "meta_attributes", self.maybe((0.08, "priority", (1, 10))))
+        self.random.shuffle(self.tops)  # So that a dependant may come before its primary in the file.
         for _ in range(self.random.randint(0, 3)):
             self.location()
         for _ in range(self.random.randint(0, len(self.tops) - 1)):
             self.relation()
+        if self.chance(0.08):
+            self.stop_order()
         if len(self.tops) > 2 and self.chance(0.12):
             self.resource_set()
         if self.chance(0.1):
@@ -233,6 +261,24 @@ class Generator:
         if self.chance(0.15):
             self.cib.set("have-quorum", "0")
 
+    def rejoin_node(self) -> None:
+        """It is back with no history, has yet to join, or has never been seen."""
+        state = self.cib.findall(f"status/node_state[@uname='{self.random.choice(self.hosts[1:])}']")[0]
+        for history in state.findall("lrm"):
+            state.remove(history)
+        if self.chance(0.3):
+            state.attrib |= {"join": "pending", "expected": "down"}
+        elif self.chance(0.2):
+            self.section("status").remove(state)
+
+    def upset_node(self) -> None:
+        """Any mixture of what the cluster records about its membership."""
+        name = self.random.choice(self.hosts[1:])
+        self.cib.findall(f"status/node_state[@uname='{name}']")[0].attrib |= self.maybe(
+            (0.5, "in_ccm", ("false",)), (0.5, "crmd", ("offline",)), (0.6, "join", ("down", "pending", "banned")),
+            (0.4, "expected", ("down",)))
+        self.set_transient(name, self.maybe((0.2, "shutdown", (NOW,)), (0.2, "terminate", ("true",))))
+
     def change_node(self) -> None:
         name, value = self.random.choice((("standby", "on"), ("standby", "on"), ("shutdown", NOW), ("maintenance", "true")))
         self.set_transient(self.random.choice(self.hosts + self.remotes), {name: value})
@@ -247,24 +293,31 @@ class Generator:
         name = history.attrib["id"]
         if history.find(f"*[@id='{name}_last_failure_0']") is not None:
             return
-        verb = self.random.choice(("monitor", "monitor", "monitor", "start", "stop"))
+        promoted = monitor.get("rc-code") == "8"
+        verb = self.random.choice(("monitor", "monitor", "monitor", "start", "stop") + ("promote", "demote") * promoted)
         interval = monitor.attrib["interval"] if verb == "monitor" else "0"
-        code = self.random.choice((1, 1, 7, 7, 5, 6)) if verb == "monitor" else 1
+        code = self.random.choice((1, 1, 7, 7, 5, 6) + (0, 9) * promoted) if verb == "monitor" else 1
         key = monitor.attrib["transition-key"] if verb == "monitor" else "1:1:0:00000000-0000-4000-8000-000000000001"
         started = history.findall(f"*[@id='{name}_last_0']")[0]
         self.add(history, "lrm_rsc_op", {
             **(monitor if verb == "monitor" else started).attrib, "id": f"{name}_last_failure_0", "operation": verb,
             "operation_key": f"{name}_{verb}_{interval}", "interval": interval, "rc-code": code, "call-id": 900,
             "transition-key": key, "transition-magic": f"0:{code};{key}", "last-rc-change": NOW - 60})
-        self.set_transient(node, {f"fail-count-{name}#{verb}_{interval}": 1 if verb == "monitor" else INFINITY,
+        self.set_transient(node, {f"fail-count-{name}#{verb}_{interval}": INFINITY if verb in ("start", "stop") else 1,
                                   f"last-failure-{name}#{verb}_{interval}": NOW - 60})
 
     def change_resource(self) -> None:
-        name, value = self.random.choice((("target-role", "Stopped"), ("target-role", "Stopped"), ("is-managed", "false")))
-        self.set(self.cib.findall(f".//resources//*[@id='{self.subject()}']")[0], "meta_attributes", {name: value})
+        resource = self.subject()
+        name, value = self.random.choice((("target-role", "Stopped"),) * 4 + (("is-managed", "false"), ("maintenance", "true")) +
+                                         (("target-role", "Unpromoted"),) * (resource in self.promotable))
+        self.set(self.cib.findall(f".//resources//*[@id='{resource}']")[0], "meta_attributes", {name: value})
 
     def change_parameter(self) -> None:
         self.set(self.random.choice(self.cib.findall(".//resources//primitive")), "instance_attributes", {"state": "new"})
+
+    def change_container(self) -> None:
+        for container in self.cib.findall(".//bundle/podman")[:1]:
+            container.set(*self.random.choice((("image", "newer"), ("options", "--rm"), ("replicas", "2"))))
 
     def change_promotion_score(self) -> None:
         for primitive in self.promotable.values():
@@ -277,7 +330,7 @@ class Generator:
     def histories(self, running: bool) -> list[tuple[str, ET.Element]]:
         return [(state.attrib["uname"], history) for state in self.cib.findall("status/node_state")
                 for history in state.iter("lrm_resource")
-                if (history.find("*[@operation='start']") is not None) == running and len(history) > 0]
+                if any(entry.get("operation") in ("start", "promote", "demote") for entry in history) == running and len(history) > 0]
 
     def record(self, history: ET.Element, verb: str, code: int, more: Pairs | None = None) -> None:
         """Adds the latest entry, with the digest of the first."""
@@ -291,6 +344,17 @@ class Generator:
         """A probe finds it running where it should not be, or fails."""
         if idle := self.histories(running=False):
             self.record(self.random.choice(idle)[1], "monitor", self.random.choice((0, 0, 0, 1, 5, 6)))
+
+    def stop(self) -> None:
+        """It has been stopped on one node, as if a transition had been cut short."""
+        if running := self.histories(running=True):
+            history = self.random.choice(running)[1]
+            self.record(history, "stop", 0)
+            del history[:-1]
+
+    def begin_start(self) -> None:
+        if idle := self.histories(running=False):
+            self.record(self.random.choice(idle)[1], "start", 193, {"op-status": -1, "call-id": -1})
 
     def migrate(self) -> None:
         """A live migration has got so far, or has failed there."""
@@ -336,8 +400,13 @@ class Generator:
             entry.set("last-rc-change", str(NOW - 800))
         events = [self.lose_node, self.change_node, self.fail] * 3 + [self.change_resource] * 2
         events += [self.location, self.relation, self.change_parameter, self.probe, self.migrate, self.migrate,
-                   self.remove_resource, self.resize_clone, self.change_option]
+                   self.remove_resource, self.resize_clone, self.change_option, self.rejoin_node, self.rejoin_node,
+                   self.begin_start, self.stop, self.stop, self.upset_node]
+        events += [self.change_container] * 2 * (self.cib.find(".//bundle") is not None)
         events += [self.change_promotion_score] * bool(self.promotable) + [self.revoke_ticket] * 8 * bool(self.tickets)
         for _ in range(self.random.choice((1, 1, 2))):
-            self.random.choice(events)()
+            event = self.random.choice(events)
+            event()
+            if event == self.rejoin_node:
+                break
         return self.cib

@@ -48,7 +48,7 @@ class Simulator:
         for resource in ET.fromstring(report).findall("cluster_status/resources//resource"):
             for node in resource.findall("node"):
                 role = "promoted" if resource.get("role") == "Promoted" else "started"
-                if node.attrib["name"] not in fence:
+                if node.attrib["name"] not in fence and resource.get("pending") != "Starting":
                     sites.get(plain(resource.attrib["id"]), []).append([node.attrib["name"], role])
         actions = actions_in(graph)
         for verb, name, host in sorted(actions, key=lambda action: (*VERBS, "migrate").index(action[0])):
