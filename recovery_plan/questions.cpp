@@ -57,6 +57,9 @@ int run_plan(const Request& request) {
     plan.transition.warnings.insert(plan.transition.warnings.end(), surprises.begin(), surprises.end());
     request.warn(plan.warnings());
     const std::string format = request.format();
+    if (format == "commands" && (!request.what_ifs().empty() || request.line.has("option")) &&
+        std::ranges::count(plan.transition.steps, Step::Action::fence, &Step::action) > 0)
+        request.warn({"this script fences for what is only supposed; run it only once that has happened"});
     if (format != "text" && !shortfall.losses.empty()) {
         for (const Shortfall::Loss& loss : shortfall.losses) request.warn({loss.text});
         request.warn({advice_for(shortfall)});
@@ -100,7 +103,8 @@ int run_diff(const Request& request) {
                                                     .overrides = overrides,
                                                     .status_needed = false});
     request.warn(old.configuration->warnings);
-    if (new_file != request.file()) request.warn(changed.configuration->warnings);
+    for (const std::string& warning : changed.configuration->warnings)
+        if (std::ranges::count(old.configuration->warnings, warning) == 0) request.warn({warning});
     const Comparison comparison = compare(old, changed, request.real_mode(), options);
     print(request, comparison);
     return comparison.broken.empty() ? 0 : 1;

@@ -4,7 +4,7 @@ import bz2
 import tarfile
 from pathlib import Path
 
-from running import CLUSTER_CONF, EXAMPLES, PACEMAKER, STATUS, Case, run
+from running import CLUSTER_CONF, EXAMPLES, PACEMAKER, QUESTIONS, STATUS, Case, run
 
 DB = '<primitive id="db" class="ocf" provider="heartbeat" type="pgsql">'
 PORT = '<instance_attributes id="p"><nvpair id="port" name="port" value="s3cret"/></instance_attributes>'
@@ -49,6 +49,25 @@ class Diff(Case):
     def test_an_option_is_part_of_the_change(self) -> None:
         self.assertIn("node1 cannot be fenced", self.text("diff", PACEMAKER, PACEMAKER, "--option", "stonith-enabled=false", status=1))
 
+    def test_losing_a_monitor_or_a_threshold_breaks_a_failover(self) -> None:
+        for change, kind in ((('id="db-monitor"', 'id="db-monitor" enabled="false"'), "unnoticed"),
+                             (('name="migration-threshold"', 'name="other"'), "unmoved")):
+            new = self.variant(PACEMAKER, change)
+            for faults in (self.json("diff", PACEMAKER, new, status=1)["broken"], self.json("diff", new, PACEMAKER)["mended"]):
+                self.assertIn(("when db fails", kind), [(fault["when"], fault["kind"]) for fault in faults])
+
+    def test_a_new_clone_is_taken_to_be_fit_for_promotion(self) -> None:
+        clone = '<master id="disk"><primitive id="drbd" class="ocf" provider="linbit" type="drbd"/></master></resources>'
+        self.assertIn("is promoted on", self.moves(PACEMAKER, self.variant(PACEMAKER, ("</resources>", clone)))["drbd"])
+
+    def test_the_votes_of_a_report_hold_for_the_new_file(self) -> None:
+        (self.scratch / "cib.xml").write_text((QUESTIONS / "four-nodes.xml").read_text())
+        (self.scratch / "corosync.conf").write_text((QUESTIONS / "qdevice-corosync.conf").read_text())
+        self.assertEqual(self.json("diff", self.scratch, QUESTIONS / "four-nodes.xml", "--depth", "2")["broken"], [])
+
+    def test_a_doubtful_option_is_warned_of(self) -> None:
+        self.assertIn("INFINITY", run("diff", PACEMAKER, PACEMAKER, "--option", "resource-stickiness=infinity").stderr)
+
     def test_cluster_conf(self) -> None:
         new = self.variant(CLUSTER_CONF, ("192.0.2.12", "192.0.2.99"))
         self.assertEqual(self.moves(CLUSTER_CONF, new, *STATUS), {"service:mail": "restarts on node2"})
@@ -78,6 +97,14 @@ class History(Case):
         with tarfile.open(self.scratch / "report.tar.gz", "w:gz") as archive:
             archive.add(folder, "report/node1/pengine")
         self.assertEqual(self.story(self.scratch / "report.tar.gz"), self.story(folder))
+
+    def test_each_failure_is_told_once_with_what_went_wrong(self) -> None:
+        text = (EXAMPLES / "pengine/pe-input-1.xml").read_text().replace('_10000" value="3"', '_10000" value="1"')
+        replanned, failed_again = "\n" + text, text.replace('call-id="3" rc-code="7"', 'call-id="9" rc-code="1"')
+        for number, cib in enumerate((text, replanned, failed_again)):
+            (self.scratch / f"pe-input-{number}").write_text(cib)
+        self.assertEqual([episode["movements"][0]["reason"].split("; ")[1] for episode in self.json("history", self.scratch)["episodes"]],
+                         ["its monitor returned 7 (not running)", "its monitor returned 1 (error)"])
 
     def test_one_resource(self) -> None:
         self.assertEqual(self.text("history", EXAMPLES / "pengine", "scsi"), "Nothing moves in 4 inputs.\n")

@@ -7,9 +7,10 @@ import resource
 import shutil
 import subprocess
 import tarfile
+import zipfile
 from pathlib import Path
 
-from running import PACEMAKER, PROGRAM, QUESTIONS, Case
+from running import PACEMAKER, PROGRAM, QUESTIONS, Case, run
 
 
 class Files(Case):
@@ -41,6 +42,32 @@ class Files(Case):
             archive.add(folder, "report")
         for path in (folder, self.scratch / "report.tar.bz2"):
             self.assertEqual(self.where("db", path, "--lose", "n1", "--lose", "n2"), "n4")
+
+    def test_crm_reports_status_is_in_the_live_copy(self) -> None:
+        text = PACEMAKER.read_text()
+        (self.scratch / "cib.xml").write_text(text[:text.index("<status>")] + "</cib>")
+        (self.scratch / "cib.xml.live").write_text(text)
+        self.assertEqual(self.text("plan", self.scratch), self.text("plan", PACEMAKER))
+        self.assertIn("Checked", self.text("tune", self.scratch, "web", "--prefer", "node1"))
+
+    def test_a_copy_that_cannot_be_read_is_named_and_left_out(self) -> None:
+        folder = self.report()
+        (folder / "n1/cib.xml").write_text("")
+        self.assertEqual(self.where("db", folder), "n1")
+        self.assertRegex(run("plan", folder).stderr, "n1/cib.xml: .*it is left out")
+        self.refused("there is nothing in it", "plan", folder / "n1")
+        self.refused("there is nothing in it", "plan", PACEMAKER, "--corosync-conf", folder / "n1/cib.xml")
+
+    def test_under_cman_a_cibs_votes_are_in_cluster_conf(self) -> None:
+        shutil.copy(QUESTIONS / "four-nodes.xml", self.scratch / "cib.xml")
+        self.assertEqual(self.where("db", self.scratch, "--lose", "n1"), "n3")
+        shutil.copy(QUESTIONS / "votes.conf", self.scratch / "cluster.conf")
+        self.assertEqual(self.json("rehearse", self.scratch, status=1)["losses"][0]["quorum"], False)
+
+    def test_other_archives_are_named(self) -> None:
+        with zipfile.ZipFile(self.scratch / "report", "w") as archive:
+            archive.write(PACEMAKER, "cib.xml")
+        self.refused("this is a zip file; unpack it first", "plan", self.scratch / "report")
 
     def test_a_folder_without_a_cluster(self) -> None:
         self.refused("no cib.xml or cluster.conf", "plan", self.scratch)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from running import BETTER, EXAMPLES, PACEMAKER, QUESTIONS, Case, nodes
+from running import BETTER, CLUSTER_CONF, EXAMPLES, PACEMAKER, QUESTIONS, Case, nodes, run
 
 
 def effects(scenario: Any) -> dict[str, str]:
@@ -33,7 +33,39 @@ class Rehearsals(Case):
     def test_fencing_that_is_off_fails(self) -> None:
         rehearsal = self.json("rehearse", QUESTIONS / "fencing-off.xml", status=1)
         self.assertEqual(set(unfenceable(rehearsal).values()), {"fencing is off"})
-        self.assertEqual([trap["kind"] for trap in rehearsal["traps"]], ["no-fencing"])
+        self.assertEqual([trap["kind"] for trap in rehearsal["traps"]], ["no-fencing", "quorum-assumed"])
+
+    def test_a_device_that_only_observes_or_waits_fences_nobody(self) -> None:
+        for example in (PACEMAKER, CLUSTER_CONF):
+            for agent in ("fence_kdump", "fence_manual"):
+                rehearsal = self.json("rehearse", self.variant(example, ("fence_scsi", agent)), status=1)
+                self.assertIn("scsi cannot fence a node by itself", unfenceable(rehearsal)["node1"])
+        ping = '<primitive id="ping" class="stonith" type="fence_heuristics_ping"/></resources>'
+        for devices, status in (("ping", 1), ("ping,scsi", 0)):
+            level = f'<fencing-topology><fencing-level index="1" target="node1" devices="{devices}"/></fencing-topology>'
+            self.text("rehearse", self.variant(PACEMAKER, ("</resources>", ping + level)), status=status)
+
+    def test_quorum_of_two_nodes_is_not_taken_for_granted(self) -> None:
+        file, corosync = QUESTIONS / "drbd-nfs-healthy.xml", self.scratch / "corosync.conf"
+        self.assertIn("needs two_node", self.text("rehearse", file))
+        corosync.write_text("quorum {\n two_node: 1\n}\n")
+        self.assertNotIn("two_node", self.text("rehearse", file, "--corosync-conf", corosync))
+        watchdog = ("--option", "have-watchdog=true", "--option", "stonith-watchdog-timeout=10")
+        disabled = QUESTIONS / "fence-device-disabled.xml"
+        self.text("rehearse", disabled, *watchdog)
+        self.assertIn("Cannot be fenced", self.text("rehearse", disabled, *watchdog, "--corosync-conf", corosync, status=1))
+
+    def test_a_clone_that_nobody_may_promote_is_stranded_already(self) -> None:
+        ban = '<rsc_location id="b" rsc="hana-clone" role="Promoted" node="{}" score="-INFINITY"/>'
+        file = self.variant(QUESTIONS / "hana-crash.xml", ("</constraints>", ban.format("n1") + ban.format("n2") + "</constraints>"))
+        self.assertRegex(self.text("rehearse", file, status=1), "as things stand +hana +not promoted on n1: location b")
+        self.text("diff", QUESTIONS / "hana-crash.xml", file, status=1)
+        self.text("rehearse", QUESTIONS / "hana-crash.xml", "--option", "target-role=Unpromoted")
+
+    def test_a_ban_of_a_group_is_the_reason_for_each_member(self) -> None:
+        ban = '<rsc_location id="b" rsc="web" node="{}" score="-INFINITY"/>'
+        file = self.variant(PACEMAKER, ("</constraints>", ban.format("node1") + ban.format("node2") + "</constraints>"))
+        self.assertRegex(self.text("rehearse", file, status=1), "without node3 +server +barred from node1, node2: location b")
 
     def test_a_device_kept_off_its_own_node_strands_nothing(self) -> None:
         ban = '<rsc_location id="b" rsc="fence" node="n2" score="-INFINITY"/>'
@@ -151,3 +183,26 @@ class Explanations(Case):
             (self.scratch / "cib.xml").write_text(text.replace("</constraints>", added + "</constraints>"))
             self.assertTrue(all(self.json("plan", self.scratch / "cib.xml", "--native")["placement"].values()), name)
         self.assertNotIn("native", self.json("plan", PACEMAKER, "--lose", "node1"))
+
+
+class Advice(Case):
+    def test_no_script_pins_a_promotion(self) -> None:
+        done = run("plan", QUESTIONS / "drbd-nfs-healthy.xml", "--lose", "n1", "--format", "commands")
+        self.assertIn("# promote drbd on n2", done.stdout)
+        self.assertNotIn("drbd-clone", done.stdout)
+        self.assertIn("fences for what is only supposed", done.stderr)
+
+    def test_nothing_is_told_to_run_without_storage_that_it_needs_by_way_of_another(self) -> None:
+        more = '<primitive id="disk" class="ocf" provider="heartbeat" type="{}"/></resources>'
+        ties = ('<rsc_order first="disk" then="db"/><rsc_location id="b" rsc="disk"><rule score="-1">'
+                '<expression attribute="#uname" operation="defined"/></rule></rsc_location></constraints>')
+        failed = [word for node in ("node1", "node2", "node3") for word in ("--fail-start", f"disk@{node}")]
+        for agent, drastic in (("Dummy", True), ("Filesystem", False)):
+            file = self.variant(PACEMAKER, ("</resources>", more.format(agent)), ("</constraints>", ties))
+            changes = self.json("explain", file, "address", *failed)["remedy"]["changes"]
+            self.assertEqual(any("without waiting" in change for change in changes), drastic, changes)
+
+    def test_what_has_no_bearing_is_warned_of(self) -> None:
+        self.assertIn("no node has the attribute pnigd", run("plan", PACEMAKER, "--attr", "node1:pnigd=0").stderr)
+        self.assertEqual(run("plan", PACEMAKER, "--attr", "node1:pingd=0").stderr, "")
+        self.assertIn("its own votes count", run("plan", CLUSTER_CONF, "--corosync-conf", QUESTIONS / "qdevice-corosync.conf").stderr)

@@ -53,6 +53,19 @@ void confirm_fenced(Node& node) {
     node.join = Node::Join::down;
 }
 
+void assume_promotion_scores(Cluster& cluster) {
+    constexpr const char* healthy = "1000";
+    const Configuration& configuration = *cluster.configuration;
+    for (int index = 0; index < std::ssize(configuration.resources); ++index) {
+        const Resource& resource = configuration.resources[index];
+        const auto runs_it = [&](const Node& node) { return last_seen_running(node, index); };
+        if (resource.kind == Resource::Kind::primitive &&
+            configuration.resources[configuration.top_of(index)].promotable &&
+            std::ranges::none_of(cluster.nodes, runs_it))
+            for (Node& node : cluster.nodes) node.attributes.emplace("master-" + resource.id, healthy);
+    }
+}
+
 bool has_quorum(const Cluster& cluster, const std::vector<Node>& before) {
     const Voting& voting = cluster.voting;
     std::int64_t all = voting.arbiter, present = 0;

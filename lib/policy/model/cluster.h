@@ -135,6 +135,9 @@ void bring_up(Node& node);
 /// The node has been fenced, and the cluster knows it.
 void confirm_fenced(Node& node);
 
+/// Agents set promotion scores once they run. This stands in for those of clones that run nowhere yet.
+void assume_promotion_scores(Cluster& cluster);
+
 /// Whether the members have the votes for quorum. `before` are the nodes as they were before any was lost.
 bool has_quorum(const Cluster& cluster, const std::vector<Node>& before);
 

@@ -236,7 +236,7 @@ struct Configuration {
     std::vector<TicketConstraint> tickets;
     std::vector<Bundle> bundles;
     std::vector<FencingLevel> fencing_levels;
-    std::vector<std::string> fence_devices;  ///< Those of cluster.conf. A CIB's are resources.
+    Attributes fence_agents;  ///< By device, for cluster.conf. A CIB's devices are resources.
     std::vector<std::string> capacity_kinds;
     std::vector<std::string> warnings;
 

@@ -17,12 +17,6 @@ bool is_of(const Plan& plan, const Step& step, int resource) {
     return primitive == resource || service_of(plan.state.configuration, primitive) == resource;
 }
 
-bool awaits_promotion(const Plan& plan, int resource) {
-    const Configuration& configuration = plan.state.configuration;
-    const Resource& top = configuration.resources[configuration.top_of(resource)];
-    return top.promotable && top.promoted_max > 0 && !any_promoted(serving(plan, resource));
-}
-
 class Tracer {
 public:
     explicit Tracer(const Plan& plan) : plan_(plan), state_(plan.state) {}
@@ -143,6 +137,12 @@ private:
 
 }  // namespace
 
+bool awaits_promotion(const Plan& plan, int resource) {
+    const Configuration& configuration = plan.state.configuration;
+    const Resource& top = configuration.resources[configuration.top_of(resource)];
+    return top.promotable && top.promoted_max > 0 && !any_promoted(serving(plan, resource));
+}
+
 bool falls_short(const Plan& plan, int resource) {
     return serving(plan, resource).empty() || awaits_promotion(plan, resource) ||
            std::ranges::any_of(plan.transition.blocked,
@@ -166,6 +166,7 @@ bool stopped_on_purpose(const Plan& plan, const std::vector<Holdup>& chain) {
                            ticket->second.standby);
                };
                return resource.target_role.value == Role::stopped ||
+                      resource.target_role.value == Role::unpromoted ||
                       std::ranges::any_of(plan.state.configuration.tickets, lacks_ticket) ||
                       plan.state.instances_of[link.resource].empty() ||
                       (!resource.managed.value && placement_of(plan, link.resource).empty());

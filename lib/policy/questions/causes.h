@@ -10,6 +10,9 @@ struct Holdup {
     std::vector<std::string> facts;
 };
 
+/// Whether a primitive is to be promoted somewhere, and is not.
+bool awaits_promotion(const Plan& plan, int resource);
+
 /// Whether a primitive runs nowhere, has a blocked step, or is to be promoted somewhere and is not.
 bool falls_short(const Plan& plan, int resource);
 

@@ -1,12 +1,14 @@
 #include "policy/questions/changes.h"
 
 #include <set>
+#include <utility>
 
 #include "policy/questions/names.h"
 #include "policy/questions/traps.h"
 #include "policy/questions/what_if.h"
 #include "policy/transition/reasons.h"
 #include "support/format.h"
+#include "support/text.h"
 
 namespace sharedroot::policy {
 namespace {
@@ -170,18 +172,34 @@ private:
         return location.role == Role::promoted || is_drbd_fence(location);
     }
 
-    /// Replicated data and cluster locks are served by clones, and file systems and volumes by these agents.
-    /// What needs one must never be told to do without.
-    bool provides_data(Reference needed) const {
-        constexpr std::string_view storage_agents[] = {":Filesystem", ":LVM",   ":LVM-activate", ":drbd",
-                                                       ":drbddisk",   ":iscsi", ":Raid1"};
-        if (configuration_.resources[configuration_.top_of(needed.resource)].has_replicas()) return true;
-        for (int part = needed.resource;
-             part < std::ssize(configuration_.resources) && is_within(configuration_, part, needed.resource);
-             ++part)
-            for (const std::string_view agent : storage_agents)
-                if (configuration_.resources[part].definition.agent.ends_with(agent)) return true;
-        return false;
+    /// By top resource. Replicated data and cluster locks are served by clones, and file systems, volumes and
+    /// disk locks by these agents. What needs one, even by way of another, must never be told to do without.
+    std::vector<bool> data_providers() const {
+        const auto storage_agents = split(
+            ":Filesystem :LVM :LVM-activate :drbd :drbddisk :iscsi :Raid1 :mdraid :ZFS :crypt "
+            ":sfex :sg_persist :mpathpersist :scsi2reservation");
+        std::vector<bool> provides(configuration_.resources.size());
+        for (int i = 0; i < std::ssize(provides); ++i) {
+            const Resource& resource = configuration_.resources[i];
+            const auto is_its = [&](std::string_view agent) {
+                return resource.definition.agent.ends_with(agent);
+            };
+            if (resource.has_replicas() || std::ranges::any_of(storage_agents, is_its))
+                provides[configuration_.top_of(i)] = true;
+        }
+        for (bool grew = true; std::exchange(grew, false);) {
+            const auto pass_on = [&](Reference needed, Reference dependant) {
+                if (const int top = configuration_.top_of(dependant.resource);
+                    provides[configuration_.top_of(needed.resource)] && !provides[top])
+                    provides[top] = grew = true;
+            };
+            for (const Colocation& colocation : configuration_.colocations)
+                if (colocation.score >= infinity) pass_on(colocation.primary, colocation.dependant);
+            for (const Order& order : configuration_.orders)
+                for (const Reference first : order.first)
+                    if (order.kind == Order::Kind::mandatory) pass_on(first, order.then);
+        }
+        return provides;
     }
 
     void list_locations() {
@@ -204,6 +222,10 @@ private:
     }
 
     void list_relations() {
+        const std::vector<bool> providers = data_providers();
+        const auto provides_data = [&](Reference needed) -> bool {
+            return providers[configuration_.top_of(needed.resource)];
+        };
         for (int i = 0; i < std::ssize(configuration_.colocations); ++i) {
             const Colocation& colocation = configuration_.colocations[i];
             if (colocation.score >= infinity && provides_data(colocation.primary)) continue;
@@ -218,7 +240,7 @@ private:
         for (int i = 0; i < std::ssize(configuration_.orders); ++i) {
             const Order& order = configuration_.orders[i];
             if (order.kind == Order::Kind::mandatory && !order.first.empty() && in_chain(order.then) &&
-                !provides_data(order.first.front()))
+                std::ranges::none_of(order.first, provides_data))
                 offer(
                     Effort::edit,
                     with_line(formatted("let {} run without waiting for {}", id(order.then.resource),

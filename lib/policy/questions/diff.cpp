@@ -40,6 +40,8 @@ public:
         new_.tickets = old_.tickets;
         new_.now = old_.now;
         for (int node = 0; node < std::ssize(new_.nodes); ++node) take_status(node);
+        if (!new_.voting.known && old_.voting.known) take_voting();
+        assume_promotion_scores(new_);
         new_.had_quorum = old_.had_quorum;
         new_.quorum = old_.quorum && (!new_.voting.known || has_quorum(new_, new_.nodes));
     }
@@ -57,6 +59,16 @@ private:
         return found != none
                    ? found
                    : after_.add({.id = id, .managed = {after_.options.stop_orphans}, .orphan = true});
+    }
+
+    /// Votes are no part of a CIB, so those of the old one's report still hold.
+    void take_voting() {
+        new_.voting = old_.voting;
+        for (int& node : new_.voting.tie_breakers) node = find_node(new_.nodes, old_.nodes[node].name);
+        std::erase(new_.voting.tie_breakers, none);
+        for (Node& node : new_.nodes)
+            if (const int was = find_node(old_.nodes, node.name); was != none)
+                node.votes = old_.nodes[was].votes;
     }
 
     void take_status(int index) {
@@ -124,6 +136,36 @@ std::vector<Fault> only_in(const std::vector<Fault>& these, const std::vector<Fa
     return found;
 }
 
+using Failures = std::map<std::string_view, const Scenario*>;
+
+Failures failures_by_id(const Cluster& cluster, const Rehearsal& rehearsal) {
+    Failures failures;
+    for (const Scenario& failure : rehearsal.failures)
+        if (const Resource& resource = cluster.configuration->resources[failure.resource];
+            !resource.fence_device)
+            failures.emplace(resource.id, &failure);
+    return failures;
+}
+
+/// Adds the failures that `others` notice, or escape by a move, and `these` of `cluster` do not.
+void add_lapses(const Cluster& cluster, const Failures& these, const Failures& others,
+                std::vector<Fault>& faults) {
+    for (const auto& [id, failure] : these) {
+        const auto found = others.find(id);
+        if (found == others.end()) continue;
+        const Scenario& other = *found->second;
+        const bool escapes =
+            other.failures > 0 && std::ranges::count(other.effects, Effect::Kind::moved, &Effect::kind) > 0;
+        if (other.monitored && !failure->monitored)
+            faults.push_back({Fault::Kind::unnoticed, title_of(cluster, *failure), std::string(id),
+                              "no enabled monitor watches it"});
+        else if (escapes && failure->failures == 0)
+            faults.push_back({Fault::Kind::unmoved, title_of(cluster, *failure), std::string(id),
+                              formatted("it stays, however often it fails; it moved after {}",
+                                        counted(other.failures, "failure"))});
+    }
+}
+
 }  // namespace
 
 Comparison compare(const Cluster& old, const Cluster& changed, Mode mode, const RehearsalOptions& options) {
@@ -159,8 +201,10 @@ Comparison compare(const Cluster& old, const Cluster& changed, Mode mode, const 
                                     change.restarts ? "keeps its old definition for now" : "is reloaded",
                                     "changed: " + joined(change.changed)});
 
-    const auto before = faults_of(running->cluster, rehearse(running->cluster, mode, options));
-    const auto after = faults_of(graft.cluster(), rehearse(graft.cluster(), mode, options));
+    const Rehearsal old_rehearsal = rehearse(running->cluster, mode, options),
+                    new_rehearsal = rehearse(graft.cluster(), mode, options);
+    const auto before = faults_of(running->cluster, old_rehearsal),
+               after = faults_of(graft.cluster(), new_rehearsal);
     result.broken = only_in(after, before);
     // What the change stops or removes has no failover left to mend.
     const auto end = settled(graft.cluster(), mode);
@@ -170,6 +214,10 @@ Comparison compare(const Cluster& old, const Cluster& changed, Mode mode, const 
             (resource != none && !serving(end->plan, resource).empty()))
             result.mended.push_back(std::move(fault));
     }
+    const Failures old_failures = failures_by_id(running->cluster, old_rehearsal),
+                   new_failures = failures_by_id(graft.cluster(), new_rehearsal);
+    add_lapses(graft.cluster(), new_failures, old_failures, result.broken);
+    add_lapses(running->cluster, old_failures, new_failures, result.mended);
     return result;
 }
 

@@ -24,15 +24,25 @@ auto position_of(const Episode& episode) {
     return std::tuple(episode.when, episode.revision.numbers, serial_of(base_name(episode.file)));
 }
 
+/// Lines shift from one input to the next.
+std::string without_lines(std::string reason) {
+    for (std::size_t start = 0; (start = reason.find(" (line ", start)) != std::string::npos;)
+        reason.erase(start, reason.find(')', start) + 1 - start);
+    return reason;
+}
+
 /// A transition that is cut short is planned again from where it got to, which is no news.
 bool repeats(const Movement& movement, const std::vector<Movement>& earlier) {
     return std::ranges::any_of(earlier, [&](const Movement& other) {
-        if (other.subject != movement.subject) return false;
+        if (other.subject != movement.subject ||
+            (movement.failed_call != none && movement.failed_call != other.failed_call))
+            return false;
         if (movement.actions.empty()) return other.summary == movement.summary;
         return std::ranges::all_of(
                    movement.actions,
                    [&](const auto& action) { return std::ranges::count(other.actions, action) > 0; }) &&
-               (movement.actions.size() < other.actions.size() || movement.reason == other.reason);
+               (movement.actions.size() < other.actions.size() ||
+                without_lines(movement.reason) == without_lines(other.reason));
     });
 }
 
@@ -78,8 +88,14 @@ History read_history(const std::string& path, const HistoryOptions& options) {
         if (i > 0) {
             const auto &now = episode.revision.numbers, &before = all[i - 1].revision.numbers;
             episode.reconfigured = now[0] != before[0] || now[1] != before[1];
-            std::erase_if(episode.movements,
-                          [&](const Movement& movement) { return repeats(movement, all[i - 1].movements); });
+            const auto is_old = [&](const Movement& movement) {
+                return repeats(movement, all[i - 1].movements);
+            };
+            // All that a new failure drags along is news too.
+            if (std::ranges::all_of(episode.movements, [&](const Movement& movement) {
+                    return movement.failed_call == none || is_old(movement);
+                }))
+                std::erase_if(episode.movements, is_old);
         }
         if (!episode.movements.empty()) history.episodes.push_back(std::move(episode));
     }

@@ -61,6 +61,29 @@ std::string summarise(const Plan& plan, int resource, const std::vector<const St
     return joined(parts);
 }
 
+/// The entry of the history that an instance is recovered from; null if it has not failed.
+const Operation* failure_of(const ClusterState& state, const Instance& instance) {
+    if (instance.failure_line == 0) return nullptr;
+    for (const Presence& site : instance.active)
+        for (const Operation& entry : state.cluster.nodes[site.node].history)
+            if (entry.line == instance.failure_line && entry.subject.resource == instance.resource_index &&
+                entry.failed())
+                return &entry;
+    return nullptr;
+}
+
+std::string what_went_wrong(const Operation& entry) {
+    constexpr std::string_view codes[] = {
+        "running, not promoted", "error",          "bad parameters", "not implemented", "no permission",
+        "not installed",         "not configured", "not running",    "promoted",        "failed as promoted"};
+    const std::string_view operation = entry.is_probe() ? "probe" : name_of(entry.verb);
+    if (entry.status != Operation::Status::done)
+        return formatted("its {} timed out or could not be run", operation);
+    if (entry.code < 0 || entry.code >= std::ssize(codes))
+        return formatted("its {} returned {}", operation, entry.code);
+    return formatted("its {} returned {} ({})", operation, entry.code, codes[entry.code]);
+}
+
 }  // namespace
 
 std::vector<Movement> movements_of(const Plan& plan, const std::function<bool(int resource)>& wanted) {
@@ -82,6 +105,10 @@ std::vector<Movement> movements_of(const Plan& plan, const std::function<bool(in
                                                              {},
                                                              summarise(plan, resource, steps),
                                                              steps.front()->reason});
+        if (const Operation* failure = failure_of(state, state.instances[steps.front()->instance])) {
+            movement.reason += "; " + what_went_wrong(*failure);
+            movement.failed_call = failure->call;
+        }
         for (const Step* step : steps)
             movement.actions.push_back({step->action, state.cluster.nodes[step->node].name});
     }

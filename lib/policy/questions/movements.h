@@ -16,8 +16,9 @@ struct Movement {
 
     std::string subject;  ///< A resource's id, or the name of a node that is fenced.
     std::vector<Action> actions;
-    std::string summary;  ///< "moves from n1 to n2", "restarts on n1"
-    std::string reason;   ///< Of the first action, which the others follow from.
+    std::string summary;     ///< "moves from n1 to n2", "restarts on n1"
+    std::string reason;      ///< Of the first action, which the others follow from.
+    int failed_call = none;  ///< The call id of the operation whose failure it recovers from.
 };
 
 /// Fences, then resources in the file's order, then those that are blocked. Only resources that `wanted`

@@ -112,17 +112,22 @@ private:
     std::vector<bool> disturbed_;
 };
 
-/// What runs nowhere as things stand, though nobody asked for that.
+/// What runs nowhere as things stand, or is promoted nowhere, though nobody asked for that.
 std::vector<Effect> stranded_already(const Plan& present) {
     std::vector<Effect> effects;
     std::optional<Plan> explained;
     for (const int resource : services_of(present.state.configuration)) {
-        if (!serving(present, resource).empty() || is_fence_device(present, resource)) continue;
+        const bool runs = !serving(present, resource).empty();
+        if ((runs && !awaits_promotion(present, resource)) || is_fence_device(present, resource)) continue;
         if (!explained)
             explained.emplace(
                 make_plan(present.state.cluster, {.native = present.state.mode.native, .explain = true}));
         if (!stopped_on_purpose(*explained, chain_of_causes(*explained, resource)))
-            effects.push_back({resource, Kind::stranded, {}, why_stopped(*explained, resource)});
+            effects.push_back(
+                {resource,
+                 Kind::stranded,
+                 {},
+                 runs ? why_unpromoted(*explained, resource) : why_stopped(*explained, resource)});
     }
     return effects;
 }
@@ -141,6 +146,14 @@ std::vector<Scenario> list_losses(const ClusterState& state, bool pairs) {
         for (std::size_t second = first + 1; second < members; ++second)
             losses.push_back({{losses[first].nodes.front(), losses[second].nodes.front()}});
     return losses;
+}
+
+/// A CIB does not say how votes are counted. Heartbeat always lets one node of two carry on.
+bool rests_on_two_node(const Cluster& cluster) {
+    const Configuration& configuration = *cluster.configuration;
+    return !cluster.voting.known && configuration.dialect.name == pacemaker.name &&
+           configuration.options.no_quorum != NoQuorum::ignore &&
+           std::ranges::count(cluster.nodes, Node::Kind::member, &Node::kind) == 2;
 }
 
 }  // namespace
@@ -170,6 +183,10 @@ Rehearsal rehearse(const Cluster& cluster, Mode mode, const RehearsalOptions& op
             node.unclean && before.options.fencing)
             if (std::string why = why_unfenceable(before, index, {}); !why.empty())
                 result.present.unfenceable.emplace_back(index, std::move(why));
+    if (options.losses && !options.quorum && rests_on_two_node(cluster))
+        result.traps.push_back({"quorum-assumed",
+                                "one node of two is taken to keep quorum, which needs two_node or a quorum "
+                                "device; give --corosync-conf FILE to check"});
     if (options.losses) result.losses = list_losses(state, options.pairs);
     for (const int resource : services_of(*cluster.configuration)) {
         const Sites& sites = result.baseline[resource] = serving(start->plan, resource);

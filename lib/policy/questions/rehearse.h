@@ -57,7 +57,8 @@ Rehearsal rehearse(const Cluster& cluster, Mode mode, const RehearsalOptions& op
 
 /// One reason why a rehearsal fails, in names that hold from one configuration to another.
 struct Fault {
-    enum class Kind { unfenceable, stranded };
+    /// The last two fail no rehearsal. They are faults only of a change that brings them about.
+    enum class Kind { unfenceable, stranded, unnoticed, unmoved };
 
     Kind kind;
     std::string when;     ///< "without n1"

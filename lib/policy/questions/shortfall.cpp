@@ -89,6 +89,7 @@ private:
     }
 
     /// Draws each resource to its node in our plan; with a negative `force`, also bars it from the others.
+    /// The promoted role is only ever barred: drawing it would outweigh an agent that finds its data stale.
     std::vector<Change> list_changes(Score force) const {
         std::vector<Change> changes;
         std::set<int> done;
@@ -97,9 +98,11 @@ private:
             const Resource& holder = configuration_.resources[top];
             const int subject = holder.has_replicas() || holder.colocated ? top : services_[i];
             if (holder.bundle != none || !holder.managed.value || !done.insert(subject).second) continue;
-            for (const Presence& site : wanted_[i])
-                changes.push_back(
-                    locate(subject, site.node, infinity, site.promoted ? Role::promoted : Role::any));
+            for (const Presence& site : wanted_[i]) {
+                changes.push_back(locate(subject, site.node, infinity, Role::any));
+                if (force < 0 && !site.promoted && any_promoted(wanted_[i]))
+                    changes.push_back(locate(subject, site.node, force, Role::promoted));
+            }
             for (int node = 0; force < 0 && node < ours_.state.node_count(); ++node)
                 if (!includes_node(wanted_[i], node) && ours_.state.nodes[node].usable())
                     changes.push_back(locate(subject, node, force, Role::any));

@@ -9,11 +9,36 @@ namespace {
 
 constexpr auto absent = std::string_view::npos;
 
+bool reads(const Condition& condition, std::string_view attribute) {
+    return condition.attribute == attribute ||
+           std::ranges::any_of(condition.children,
+                               [&](const Condition& part) { return reads(part, attribute); });
+}
+
+/// Whether the manager, a constraint or a node knows the name.
+bool is_known_attribute(const Cluster& cluster, std::string_view name) {
+    const Configuration& configuration = *cluster.configuration;
+    return std::ranges::count(split("standby maintenance terminate resource-discovery-enabled"), name) > 0 ||
+           name.starts_with('#') || FailureAttribute::parse(name) ||
+           (name.starts_with("master-") &&
+            configuration.find(name.substr(name.find('-') + 1)).resource != none) ||
+           std::ranges::any_of(cluster.nodes,
+                               [&](const Node& node) { return node.attributes.contains(name); }) ||
+           std::ranges::count(configuration.colocations, name, &Colocation::node_attribute) > 0 ||
+           std::ranges::any_of(configuration.locations, [&](const Location& location) {
+               return location.score_attribute == name || reads(location.condition, name);
+           });
+}
+
 void suppose_attribute(Cluster& cluster, std::string_view text) {
     const std::size_t colon = text.find(':'), equals = text.find('=', colon);
     if (equals == absent || equals == colon + 1) fail("expected NODE:NAME=VALUE");
-    cluster.nodes[node_named(cluster, text.substr(0, colon))].set(
-        std::string(text.substr(colon + 1, equals - colon - 1)), text.substr(equals + 1));
+    const int node = node_named(cluster, text.substr(0, colon));
+    const std::string name(text.substr(colon + 1, equals - colon - 1));
+    if (!is_known_attribute(cluster, name))
+        own_configuration(cluster).warnings.push_back(
+            formatted("--attr {}: no node has the attribute {}, and no constraint reads it", text, name));
+    cluster.nodes[node].set(name, text.substr(equals + 1));
 }
 
 template <Verb verb>

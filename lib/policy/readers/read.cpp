@@ -50,6 +50,8 @@ private:
 
 /// Markup starts with "<" or a byte order mark, and what crmsh and pcs print with a word or a comment.
 void require_markup(std::string_view start, const std::string& name) {
+    for (const auto& [magic, format] : {std::pair("PK\3\4", "zip"), {"\x28\xb5\x2f\xfd", "zstd"}})
+        if (start.starts_with(magic)) fail("{}: this is a {} file; unpack it first", name, format);
     start = trimmed(without_bom(start));
     if (start.empty() ||
         (std::isalpha(static_cast<unsigned char>(start.front())) == 0 && start.front() != '#'))
@@ -103,28 +105,37 @@ auto rank_of(const Document& document) {
     return std::tuple(root.name == "cib", !root.all("status/node_state").empty(), revision_of(root).numbers);
 }
 
+/// crm_report's cib.xml is the file on disk, which has no status. That is in cib.xml.live.
+bool describes_cluster(std::string_view name) {
+    return name == "cib.xml" || name == "cib.xml.live" || name == "cluster.conf";
+}
+
 struct Report {
     std::optional<Document> document;
+    std::optional<Document> cman;  ///< The cluster.conf beside a CIB.
     std::string corosync_name, corosync_text;
+    std::vector<std::string> unreadable;  ///< A node that was down leaves an empty copy, or an error message.
+
+    void add(Document found) {
+        if (document && rank_of(found) > rank_of(*document)) std::swap(found, *document);
+        if (!document)
+            document = std::move(found);
+        else if (found.tree.root.name == "cluster" && (!cman || rank_of(found) > rank_of(*cman)))
+            cman = std::move(found);
+    }
 };
 
 Report load(const std::string& path) {
     Report report;
-    const auto is_corosync = [&](const std::string& name) {
-        return name != path && base_name(name) == "corosync.conf";
+    const auto visit = [&](const std::string& name, const xml::Source& bytes) {
+        if (name == path || base_name(name) != "corosync.conf") return report.add(parse(bytes, name));
+        report.corosync_text = read_to_end(bytes);
+        report.corosync_name = name;
     };
-    visit_files(path, {[](std::string_view name) {
-                           return name == "cib.xml" || name == "cluster.conf" || name == "corosync.conf";
-                       },
-                       [&](const std::string& name, const xml::Source& bytes) {
-                           if (is_corosync(name)) {
-                               report.corosync_name = name;
-                               report.corosync_text = read_to_end(bytes);
-                           } else if (Document found = parse(bytes, name);
-                                      !report.document || rank_of(found) > rank_of(*report.document)) {
-                               report.document = std::move(found);
-                           }
-                       }});
+    visit_files(path,
+                {[](std::string_view name) { return describes_cluster(name) || name == "corosync.conf"; },
+                 visit, [&](const Error& error) { report.unreadable.emplace_back(error.what()); }});
+    if (!report.document && !report.unreadable.empty()) throw Error(report.unreadable.front());
     if (!report.document)
         fail("{}: there is no cib.xml or cluster.conf in it; for a folder of pe-input files, use history",
              name_of_input(path));
@@ -133,16 +144,10 @@ Report load(const std::string& path) {
 
 /// With no status there is nothing to recover from, so the question is about a healthy cluster.
 void assume_status(Reading& reading) {
-    constexpr const char* healthy_promotion_score = "1000";
     Cluster& cluster = reading.cluster;
     cluster.status_assumed = cluster.quorum = true;
     for (Node& node : cluster.nodes) bring_up(node);
-    const Configuration& configuration = reading.configuration;
-    for (const Resource& resource : configuration.resources)
-        if (resource.kind == Resource::Kind::primitive && resource.parent != none &&
-            configuration.resources[configuration.top_of(resource.parent)].promotable)
-            for (Node& node : cluster.nodes)
-                node.attributes.emplace("master-" + resource.id, healthy_promotion_score);
+    assume_promotion_scores(cluster);
     for (const TicketConstraint& constraint : reading.configuration.tickets)
         cluster.tickets.emplace(constraint.ticket, Ticket{.granted = true});
 }
@@ -156,10 +161,14 @@ Cluster interpret(Report report, const ReadOptions& options) {
     const auto recorded = parse_integer<Time>(root.find("execution-date").value_or(""));
     cluster.now = options.now.value_or(recorded.value_or(std::time(nullptr)));
     Reading reading{*configuration, cluster};
+    for (const std::string& fault : report.unreadable)
+        configuration->warnings.push_back(fault + "; it is left out");
 
     if (root.name == "cluster") {
         if (!options.overrides.empty())
             reading.refuse(root, "--option is for a CIB; edit a copy and use diff");
+        if (!options.corosync_file.empty())
+            reading.warn(0, "its own votes count, and not those of " + options.corosync_file);
         read_rgmanager(reading, root);
         read_cman_votes(reading, root);
         assume_status(reading);
@@ -169,8 +178,11 @@ Cluster interpret(Report report, const ReadOptions& options) {
         return cluster;
     }
     if (root.name != "cib" && root.name != "configuration")
-        reading.refuse(root,
-                       formatted("expected <cib>, <configuration> or <cluster>, found <{}>", root.name));
+        reading.refuse(
+            root,
+            formatted(
+                "expected <cib>, <configuration> or <cluster>, found <{}>; cibadmin --query prints a CIB",
+                root.name));
     if (!options.status_file.empty())
         reading.refuse(root, "a CIB holds its own status; --status is for a cluster.conf");
     read_cib(reading, root, document.history, options.overrides);
@@ -183,8 +195,10 @@ Cluster interpret(Report report, const ReadOptions& options) {
     }
     if (!options.corosync_file.empty())
         read_corosync_votes(reading, read_file(options.corosync_file, mebibyte), options.corosync_file);
-    else if (!report.corosync_name.empty())
+    else if (!report.corosync_text.empty())
         read_corosync_votes(reading, report.corosync_text, report.corosync_name);
+    else if (report.cman)
+        at_place(report.cman->name, [&] { read_cman_votes(reading, report.cman->tree.root); });
     return cluster;
 }
 
@@ -210,9 +224,10 @@ Cluster read_cluster_text(std::string_view text, const std::string& name, const 
 
 std::string read_cluster_source(const std::string& path) {
     std::map<std::string, std::string> texts;
-    visit_files(
-        path, {[](std::string_view name) { return name == "cib.xml" || name == "cluster.conf"; },
-               [&](const std::string& name, const xml::Source& bytes) { texts[name] = read_to_end(bytes); }});
+    visit_files(path,
+                {describes_cluster,
+                 [&](const std::string& name, const xml::Source& bytes) { texts[name] = read_to_end(bytes); },
+                 [](const Error&) {}});
     return texts.size() == 1 ? texts.begin()->second : texts[load(path).document->name];
 }
 

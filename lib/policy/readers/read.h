@@ -17,7 +17,7 @@ struct ReadOptions {
 };
 
 /// Reads a Heartbeat 2 CIB, a Pacemaker CIB or a cluster.conf, plain or compressed; "-" is standard input.
-/// Of a report's folder or tarball it reads the newest cib.xml, or else the cluster.conf.
+/// Of a report's folder or tarball it reads the newest CIB, or else the cluster.conf.
 /// Throws Error, naming file, line and cause, on anything wrong or not modelled.
 Cluster read_cluster(const std::string& path, const ReadOptions& options = {});
 Cluster read_cluster_text(std::string_view text, const std::string& name, const ReadOptions& options = {});

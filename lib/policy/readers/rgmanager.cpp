@@ -189,9 +189,8 @@ void read_rgmanager(Reading& reading, const Element& root) {
         read_fence_methods(reading, *element, static_cast<int>(reading.cluster.nodes.size()) - 1);
     }
     for (const Element* device : root.all("fencedevices/fencedevice"))
-        // fence_manual waits for an operator, so nothing fails over by itself.
-        if (base_name(attribute(*device, "agent").text) != "fence_manual")
-            reading.configuration.fence_devices.emplace_back(attribute(*device, "name").text);
+        reading.configuration.fence_agents.emplace(attribute(*device, "name").text,
+                                                   attribute(*device, "agent").text);
     const auto sections = root.all("rm");
     if (sections.size() != 1) reading.refuse(root, "a cluster.conf needs one <rm> section to plan from");
     const Element& rm = *sections.front();

@@ -45,18 +45,26 @@ int number_in(std::string_view value, std::string_view name, const std::string& 
 void read_cman_votes(Reading& reading, const Element& root) {
     Voting& voting = reading.cluster.voting;
     voting.known = true;
-    std::size_t index = 0;
-    for (const Element* node : root.all("clusternodes/clusternode"))
-        reading.cluster.nodes[index++].votes = reading.count(attribute(*node, "votes"), 1);
+    auto& nodes = reading.cluster.nodes;
+    const auto listed = root.all("clusternodes/clusternode");
+    int total = 0;
+    for (const Element* entry : listed) {
+        const int votes = reading.count(attribute(*entry, "votes"), 1);
+        total = add_scores(total, clamped(votes));
+        if (const int node = find_node(nodes, attribute(*entry, "name").text); node != none)
+            nodes[node].votes = votes;
+    }
     for (const Element* cman : root.all("cman")) {
         voting.expected = reading.count(attribute(*cman, "expected_votes"), 0);
-        voting.two_node = reading.count(attribute(*cman, "two_node"), 0) != 0 && index == 2;
+        voting.two_node = reading.count(attribute(*cman, "two_node"), 0) != 0 && listed.size() == 2;
     }
     for (const Element* disk : root.all("quorumd"))
-        voting.arbiter = reading.count(attribute(*disk, "votes"), static_cast<int>(index) - 1);
+        voting.arbiter = reading.count(attribute(*disk, "votes"), static_cast<int>(listed.size()) - 1);
+    voting.expected = std::max(voting.expected, add_scores(total, clamped(voting.arbiter)));
 }
 
 void read_corosync_votes(Reading& reading, std::string_view text, const std::string& file) {
+    if (trimmed(text).empty()) fail("{}: there is nothing in it", file);
     std::vector<CorosyncNode> listed;
     std::map<std::string, std::pair<std::string, std::string>, std::less<>> quorum;  // Value and origin.
     cluster::visit_corosync_conf(text, file, [&](const cluster::CorosyncLine& line) {

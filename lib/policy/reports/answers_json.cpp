@@ -56,7 +56,8 @@ Json movement_as_json(const Movement& movement) {
 }
 
 Json fault_as_json(const Fault& fault) {
-    return {{"kind", fault.kind == Fault::Kind::stranded ? "stranded" : "unfenceable"},
+    constexpr std::string_view kinds[] = {"unfenceable", "stranded", "unnoticed", "unmoved"};
+    return {{"kind", kinds[static_cast<int>(fault.kind)]},
             {"when", fault.when},
             {"subject", fault.subject},
             {"reason", fault.reason}};

@@ -87,7 +87,9 @@ private:
     }
 
     /// A CIB's manager stops and starts things itself, and can only be told where they belong. So there is
-    /// no command for the stop within a move, for a restart, for a clone's start, or for a second member.
+    /// no command for the stop within a move, for a restart, for a clone's start, or for a second member. Nor
+    /// is there one for a promotion: the constraint that it left would outweigh an agent that finds its data
+    /// stale.
     Words steering_for(const Step& step, const std::string& node) {
         const Instance& instance = state_.instances[step.instance];
         const int top = state_.top_of(step.instance);
@@ -97,12 +99,9 @@ private:
         const Sites after = placement_of(plan_, instance.resource_index);
         const std::string& id = cloned || holder.colocated ? holder.id : instance.resource->id;
         Words words;
-        if (step.action == Action::promote && !is(heartbeat) && holder.promoted_max == 1) {
-            if (!instance.promoted())
-                words = {"crm_resource", "--move", "--promoted", "--force", "--resource", id, "--node", node};
-        } else if (step.action == Action::stop && !is(heartbeat) && !includes_node(after, step.node) &&
-                   (cloned || after.empty()) && plan_.assignment[step.instance].scores[step.node] >= 0 &&
-                   plan_.assignment[step.instance].tie_break == TieBreak::search) {
+        if (step.action == Action::stop && !is(heartbeat) && !includes_node(after, step.node) &&
+            (cloned || after.empty()) && plan_.assignment[step.instance].scores[step.node] >= 0 &&
+            plan_.assignment[step.instance].tie_break == TieBreak::search) {
             // The manager would leave it running: only our search wants it out of the way.
             words = {"crm_resource", "--ban", "--resource", cloned ? id : instance.resource->id,
                      "--node",       node};

@@ -14,11 +14,14 @@ Rows rows_of(const std::vector<Movement>& movements) {
 }
 
 Rows rows_of(const std::vector<Fault>& faults, bool present) {
+    // By kind: when it is broken, and when it is mended.
+    constexpr std::string_view verdicts[][2] = {{"cannot be fenced", "can be fenced"},
+                                                {"is stranded", "is no longer stranded"},
+                                                {"is no longer recovered", "is recovered"},
+                                                {"no longer fails over", "fails over"}};
     Rows rows;
     for (const Fault& fault : faults) {
-        const bool stranded = fault.kind == Fault::Kind::stranded;
-        const std::string_view verdict = present ? (stranded ? "is stranded" : "cannot be fenced")
-                                                 : (stranded ? "is no longer stranded" : "can be fenced");
+        const std::string_view verdict = verdicts[static_cast<int>(fault.kind)][present ? 0 : 1];
         rows.push_back({fault.when, formatted("{} {}", fault.subject, verdict), present ? fault.reason : ""});
     }
     return rows;

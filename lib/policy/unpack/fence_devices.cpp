@@ -1,4 +1,5 @@
 // Whether the fencer has a device for a node. The scheduler never asks: it waits for the fence for ever.
+#include "policy/model/fence_agents.h"
 #include "policy/unpack/cluster_state.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -22,6 +23,10 @@ bool leaves_out(const Definition& device, std::string_view node) {
     if (hosts.empty()) return !check.empty();
     return std::ranges::none_of(hosts,
                                 [&](std::string_view host) { return equal_ignoring_case(host, node); });
+}
+
+std::string cannot_fence(std::string_view device) {
+    return formatted("{} cannot fence a node by itself", device);
 }
 
 class Fencer {
@@ -48,7 +53,8 @@ public:
             const Resource& resource = configuration_.resources[device];
             any_device |= resource.fence_device;
             if (!resource.fence_device || leaves_out(resource.definition, name())) continue;
-            faults.push_back(fault_of(device));
+            faults.push_back(fences_by_itself(resource.definition.agent) ? fault_of(device)
+                                                                         : cannot_fence(resource.id));
             if (faults.back().empty()) return {};
         }
         if (!faults.empty()) return joined(faults, "; ");
@@ -58,13 +64,20 @@ public:
 private:
     const std::string& name() const { return state_.cluster.nodes[node_].name; }
 
-    /// A fence_watchdog device narrows down the nodes that are trusted to reset themselves.
+    /// A fence_watchdog device narrows down the nodes that are trusted to reset themselves. Under
+    /// two_node both halves of a split keep quorum, so sbd has no safe half to leave running.
     bool watchdog_covers() const {
-        return state_.options.watchdog_fences &&
+        return state_.options.watchdog_fences && !state_.cluster.voting.two_node &&
                std::ranges::none_of(configuration_.resources, [&](const Resource& device) {
                    return device.definition.agent.ends_with(":fence_watchdog") &&
                           leaves_out(device.definition, name());
                });
+    }
+
+    bool is_allowed(int instance, int host) const {
+        const Instance& device = state_.instances[instance];
+        return device.scores[host] >= 0 &&
+               (device.parent == none || state_.instances[device.parent].scores[host] >= 0);
     }
 
     std::string fault_of(int device) const {
@@ -74,22 +87,31 @@ private:
         for (const int instance : state_.instances_of[device])
             for (int host = 0; host < state_.node_count(); ++host)
                 if (host != node_ && std::ranges::count(lost_, host) == 0 && state_.nodes[host].online &&
-                    !state_.cluster.nodes[host].is_remote() && state_.instances[instance].scores[host] >= 0)
+                    !state_.cluster.nodes[host].is_remote() && is_allowed(instance, host))
                     return {};
         return resource.id + " may run on no node that is left";
     }
 
     std::string fault_of(const FencingLevel& level) const {
         if (level.devices.empty()) return "its method has no device";
+        bool effective = false;
         for (const std::string& device : level.devices) {
-            if (std::ranges::count(configuration_.fence_devices, device) > 0) continue;
-            if (device == "watchdog" && watchdog_covers()) continue;
-            const int found = configuration_.find(device).resource;
-            if (found == none || !configuration_.resources[found].fence_device)
-                return formatted("there is no automatic fence device '{}'", device);
-            if (std::string fault = fault_of(found); !fault.empty()) return fault;
+            if (const auto agent = configuration_.fence_agents.find(device);
+                agent != configuration_.fence_agents.end()) {
+                // Nothing after fence_manual happens without an operator, either.
+                if (agent->second.ends_with("fence_manual")) return cannot_fence(device);
+                effective |= fences_by_itself(agent->second);
+            } else if (device == "watchdog" && watchdog_covers()) {
+                effective = true;
+            } else {
+                const int found = configuration_.find(device).resource;
+                if (found == none || !configuration_.resources[found].fence_device)
+                    return formatted("there is no fence device '{}'", device);
+                if (std::string fault = fault_of(found); !fault.empty()) return fault;
+                effective |= fences_by_itself(configuration_.resources[found].definition.agent);
+            }
         }
-        return {};
+        return effective ? "" : cannot_fence(level.devices.front());
     }
 
     const ClusterState& state_;
