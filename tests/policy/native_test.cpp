@@ -90,5 +90,69 @@ TEST(Native, AnIgnoredFailureSuspendsTheThreshold) {
     EXPECT_THAT(natively(cib).steps(), Not(Contains("stop r on A")));
 }
 
+TEST(Native, AFailureInsideAContainerCountsTowardsItsThreshold) {
+    Cib cib{
+        .resources = primitive("vm", {{"migration-threshold", "2"}}) + primitive("r", {{"container", "vm"}}),
+        .attributes = {{"A", {{"fail-count-r#monitor_10000", "1"}}}}};
+    cib.locate("vm", "A", 100);
+    EXPECT_EQ(natively(cib).where("vm"), "A");
+    cib.attributes["A"]["fail-count-vm#monitor_10000"] = "1";
+    EXPECT_EQ(natively(cib).where("vm"), "B");
+}
+
+TEST(Native, AFailedDemotionHasThePolicyOfThePromotedMonitor) {
+    Cib cib{
+        .nodes = {"A"},
+        .resources = promotable(primitive(
+            "db", {},
+            "<operations><op name='monitor' interval='9s' role='Promoted' on-fail='block'/></operations>"))};
+    cib.ran("db", "A", {{"promote", 0}, {"demote", 1}});
+    EXPECT_THAT(natively(cib).steps(), IsEmpty());
+}
+
+TEST(Native, ASecondGroupIsPromotedBesideOneInMaintenance) {
+    Cib cib{
+        .resources = promotable(holder("group", "g", primitive("db"))),
+        .attributes = {{"A", {{"master-db", "10"}}}, {"B", {{"master-db", "100"}, {"maintenance", "true"}}}}};
+    cib.ran("db", "A");
+    cib.ran("db", "B", {{"promote", 0}});
+    EXPECT_EQ(natively(cib).where("db"), "A* B*");
+    EXPECT_EQ(Planned(cib.read()).where("db"), "A B*");
+}
+
+TEST(Native, NothingStartsAfterTheStopOfACloneThatRunsNowhere) {
+    Cib cib{.nodes = {"A"}, .resources = holder("clone", "c", primitive("base")) + primitive("r")};
+    cib.order("c", "r", "first-action='stop' then-action='start' symmetrical='false'");
+    EXPECT_EQ(natively(cib).where("r"), "");
+    EXPECT_EQ(Planned(cib.read()).where("r"), "A");
+}
+
+TEST(Native, AMemberThatCannotBeProbedHoldsUpItsWholeClone) {
+    Cib cib{.options = {{"have-watchdog", "true"}},
+            .resources = holder("clone", "c", holder("group", "g", primitive("a") + primitive("b")))};
+    cib.ran("a", "A");
+    Cluster cluster = cib.read();
+    cluster.nodes[1].join = Node::Join::pending;
+    EXPECT_THAT(Planned(cluster, {.native = true}).steps(), ElementsAre("stop a on A"));
+    EXPECT_THAT(Planned(cluster).steps(), IsEmpty());
+}
+
+TEST(Native, AnUnknownContainerIsIgnoredWithAWarning) {
+    const Planned now = natively({.resources = primitive("r", {{"container", "gone"}})});
+    EXPECT_EQ(now.where("r"), "A");
+    EXPECT_THAT(now.plan.warnings(), ElementsAre(testing::HasSubstr("container is 'gone'")));
+}
+
+TEST(Native, ABundleServesForItsUnpromotedRoleInAnyRole) {
+    Cib cib{.nodes = {"A"},
+            .resources = "<bundle id='b'><podman promoted-max='1'/><network control-port='3121'/>" +
+                         primitive("db", {{"container-attribute-target", "host"}}) + "</bundle>" +
+                         primitive("r"),
+            .attributes = {{"A", {{"master-db", "5"}}}}};
+    cib.colocate("r", "b", infinity, "with-rsc-role='Unpromoted'");
+    EXPECT_EQ(natively(cib).where("db"), "b-0*");
+    EXPECT_EQ(natively(cib).where("r"), "A");
+}
+
 }  // namespace
 }  // namespace sharedroot::policy

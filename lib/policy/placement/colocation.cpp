@@ -163,8 +163,10 @@ void GreedyPlacer::follow_replicas(int instance, const InstanceColocation& coloc
     if (dialect_.pairs_interleaved_replicas && pairs_up && (sound || !corrections_.every_step_safe))
         return follow_partner(instance, colocation);
 
-    const Role role =
-        state_.promotable(state_.role_holder(colocation.primary)) ? colocation.primary_role : Role::any;
+    // In a bundle, the managers look for no role but the promoted one.
+    const bool has_roles = state_.promotable(state_.role_holder(colocation.primary)) &&
+                           (colocation.primary_role == Role::promoted || corrections_.every_step_safe);
+    const Role role = has_roles ? colocation.primary_role : Role::any;
     const InstanceColocation heeded = as_heeded(colocation, corrections_);
     std::vector<bool> served(nodes_.size());
     for (const int replica : placings_[colocation.primary].replicas) {

@@ -190,12 +190,15 @@ void GreedyPlacer::choose_roles(int clone) {
         const bool whole = std::ranges::all_of(instance.primitives,
                                                [&](int member) { return choices_[member].node != none; });
         const int container = state_.container_of(node);
-        const bool eligible = whole && (container == none || node_of(container) != none) &&
-                              choices_[replica].promotion[node] >= 0 && rank[node] >= 0 &&
-                              promoted < resource.promoted_max && counts[node] < resource.promoted_node_max &&
-                              quorum != NoQuorum::demote &&
-                              (quorum != NoQuorum::freeze || instance.promoted());
-        if (!(instances_[instance.primitives.front()].managed ? eligible : instance.promoted())) continue;
+        const bool eligible =
+            whole && nodes_[node].usable() && (container == none || node_of(container) != none) &&
+            choices_[replica].promotion[node] >= 0 && rank[node] >= 0 && promoted < resource.promoted_max &&
+            counts[node] < resource.promoted_node_max && quorum != NoQuorum::demote &&
+            (quorum != NoQuorum::freeze || instance.promoted());
+        // The managers overlook that a group's members are unmanaged, and may promote a second one.
+        const bool managed =
+            instances_[corrections_.every_step_safe ? instance.primitives.front() : replica].managed;
+        if (!(managed ? eligible : instance.promoted())) continue;
         ++promoted;
         ++counts[node];
         for (const int member : instance.primitives)

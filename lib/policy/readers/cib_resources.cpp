@@ -348,7 +348,7 @@ private:
         if (resource.kind != Kind::primitive) return;
         if (const Setting name = texts_[index].meta["container"]) {
             resource.container = configuration_.find(name.text).resource;
-            if (resource.container == none) reading_.refuse(name, "the id of a resource");
+            if (resource.container == none) reading_.reject(tolerated(name), "the id of a resource");
             if (resource.container == index) resource.container = none;
         }
         if (resource.remote_node == none) return;

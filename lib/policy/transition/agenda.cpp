@@ -170,6 +170,19 @@ bool Agenda::can_reach(int node) const {
     return host.online && !host.joining && !(host.unclean && every_step_safe_);
 }
 
+/// The managers hold up a whole clone, even what runs of it, for the probe of a part that runs nowhere. Of an
+/// anonymous clone they probe only the first replica.
+bool Agenda::awaits_probe(int index, int node) const {
+    const auto is_unknown = [&](int part) {
+        return instances_[part].active.empty() && instances_[part].needs_probe(node);
+    };
+    if (is_unknown(index)) return true;
+    const int clone = state_.clone_of(index);
+    if (clone == none || every_step_safe_) return false;
+    const int probed = state_.anonymous(index) ? instances_[clone].children.front() : clone;
+    return std::ranges::any_of(instances_[probed].primitives, is_unknown);
+}
+
 void Agenda::list_obstacles(int index) {
     const Instance& instance = instances_[index];
     const Choice& choice = assignment_[index];
@@ -191,13 +204,10 @@ void Agenda::list_obstacles(int index) {
             for (const Verb verb : {demote, stop}) forbid(index, verb, {Reason::fencing});
     }
 
-    for (int node = 0;
-         state_.dialect.starts_await_joining_nodes && instance.active.empty() && node < state_.node_count();
-         ++node)
+    for (int node = 0; state_.dialect.starts_await_joining_nodes && node < state_.node_count(); ++node)
         if (nodes_[node].joining && !nodes_[node].unclean && state_.options.startup_probes &&
-            instance.needs_probe(node))
+            awaits_probe(index, node))
             forbid(index, start, {Reason::unprobed, state_.cluster.nodes[node].line});
-
     const auto beyond_reach = [&](const NodeState& node) { return node.unclean && !node.fenced; };
     if (every_step_safe_ && instance.resource->needs >= Requires::fencing &&
         std::ranges::any_of(nodes_, beyond_reach))

@@ -55,6 +55,7 @@ private:
     void list_tasks(int instance);
     void list_obstacles(int instance);
     bool can_reach(int node) const;
+    bool awaits_probe(int instance, int node) const;
 
     // consequences.cpp: what follows for others.
     void apply(const TaskOrder& order);

@@ -17,8 +17,9 @@ bool Agenda::can(int holder, Verb verb) const {
     const auto child_can = [&](int child) { return can(child, verb); };
     if (instance.resource->has_replicas() && !winds_down(verb))
         return std::ranges::any_of(instance.children, child_can);
-    // To the managers, a clone that runs nowhere cannot be demoted.
-    if (instance.is(Kind::clone) && verb == demote && instance.active.empty() && !every_step_safe_)
+    // To the managers, a clone that runs nowhere cannot be demoted, nor stopped unless it holds a group.
+    if (instance.is(Kind::clone) && instance.active.empty() && !every_step_safe_ &&
+        (verb == demote || instance.primitives == instance.children))
         return false;
     return std::ranges::all_of(instance.children, child_can);
 }

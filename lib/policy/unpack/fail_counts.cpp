@@ -39,4 +39,18 @@ FailCounts read_fail_counts(const ClusterState& state) {
     return counts;
 }
 
+/// A failure inside a container, or of a guest's connection, counts towards the container's threshold too. A
+/// bundle's parts each answer for themselves.
+void charge_containers(const ClusterState& state, FailCounts& counts) {
+    for (auto& on_node : counts)
+        for (const auto& [key, inside] : FailCounts::value_type(on_node)) {
+            const Resource& resource = state.configuration.resources[key.first];
+            if (resource.container == none || resource.bundle != none || inside.expired || inside.count == 0)
+                continue;
+            FailCount& outer = on_node[{resource.container, none}];
+            if (outer.expired || outer.count == 0) outer = {.line = inside.line};
+            outer.count = add_scores(outer.count, inside.count);
+        }
+}
+
 }  // namespace sharedroot::policy

@@ -78,6 +78,10 @@ private:
             if (!chosen || (chosen->interval != entry.interval && policy.interval == entry.interval))
                 chosen = &policy;
         }
+        // A demotion with no policy of its own has that of the promoted role's monitor.
+        if (const OperationRule* monitor = resource_.monitor(true);
+            !chosen && entry.verb == Verb::demote && monitor && monitor->on_fail)
+            chosen = monitor;
         const bool fencing = state_.options.fencing;
         if (chosen) {
             const bool can_demote =

@@ -26,6 +26,7 @@ void assess_nodes(ClusterState& state);
 void expand_instances(ClusterState& state);
 FailCounts read_fail_counts(const ClusterState& state);
 std::vector<Ban> replay_history(ClusterState& state, FailCounts& counts);
+void charge_containers(const ClusterState& state, FailCounts& counts);
 void apply_tickets(ClusterState& state, std::vector<Ban>& bans);
 void decide_fencing(ClusterState& state);
 void score_instances(ClusterState& state, const FailCounts& counts, const std::vector<Ban>& bans);

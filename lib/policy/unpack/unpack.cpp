@@ -111,6 +111,7 @@ ClusterState unpack(const Cluster& cluster, Mode mode) {
     expand_instances(state);
     FailCounts counts = read_fail_counts(state);
     std::vector<Ban> bans = replay_history(state, counts);
+    charge_containers(state, counts);
     apply_tickets(state, bans);
     decide_fencing(state);
     relate_instances(state);

@@ -73,6 +73,7 @@ def main() -> int:
     parser.add_argument("--crm-simulate", default="crm_simulate", help="the oracle; see the script debian13")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--jobs", type=int, default=2, help="clusters at a time")
     parser.add_argument("--same", type=float, default=98, help="the least percentage that must agree")
     parser.add_argument("--differ", type=int, nargs="*", metavar="SEED", help="instead: just these may differ")
     parser.add_argument("--shrink", type=Path, metavar="FOLDER", help="save each difference there, made small")
@@ -93,7 +94,7 @@ def main() -> int:
             print(f"seed {seed}: {', '.join(sorted(found))}", flush=True)
         return not found
 
-    with ThreadPoolExecutor(2) as pool:
+    with ThreadPoolExecutor(options.jobs) as pool:
         results = list(pool.map(agrees, range(options.first, options.first + options.count)))
     same, compared = results.count(True), len(results) - results.count(None)
     print(f"{same} of {compared} agree ({100 * same / max(1, compared):.1f}%); "

@@ -48,11 +48,14 @@ class Simulator:
         for resource in ET.fromstring(report).findall("cluster_status/resources//resource"):
             for node in resource.findall("node"):
                 role = "promoted" if resource.get("role") == "Promoted" else "started"
-                if node.attrib["name"] not in fence and resource.get("pending") != "Starting":
+                if node.attrib["name"] not in fence:
                     sites.get(plain(resource.attrib["id"]), []).append([node.attrib["name"], role])
         actions = actions_in(graph)
+        pending = {plain(history.attrib["id"]) for history in cib.findall(".//lrm_rsc_op[@op-status='-1']/..")}
         for verb, name, host in sorted(actions, key=lambda action: (*VERBS, "migrate").index(action[0])):
-            take_effect(sites.get(name, []), verb, host)
+            # A start that is under way is both listed as running and scheduled again.
+            if not (verb == "start" and name in pending and any(site[0] == host for site in sites.get(name, []))):
+                take_effect(sites.get(name, []), verb, host)
         return {"fence": fence, "actions": actions,
                 "placement": {name: [{"node": host, "role": role} for host, role in sorted(running)]
                               for name, running in sites.items()}}
