@@ -89,7 +89,7 @@ def generated(_: Path, /) -> None:
     if not shutil.which("crm_simulate"):
         sys.exit(SKIPPED)
     sys.exit(subprocess.call([sys.executable, "-B", HERE / "oracle/compare.py", program, "--count", "200",
-                              "--differ", "60", "62", "148", "159"]))
+                              "--differ", "60", "148", "159"]))
 
 
 def oracle(scratch: Path, /) -> None:

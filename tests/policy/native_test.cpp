@@ -154,5 +154,17 @@ TEST(Native, ABundleServesForItsUnpromotedRoleInAnyRole) {
     EXPECT_EQ(natively(cib).where("r"), "A");
 }
 
+TEST(Native, AFailedStopLapsesUnlessItsBlockWasAskedFor) {
+    for (const std::string policy :
+         {"", "<operations><op name='stop' interval='0' on-fail='block'/></operations>"}) {
+        Cib cib{.resources = primitive("r", {{"failure-timeout", "30"}}, policy)};
+        cib.ran("r", "A", {{"start", 0}, {"stop", 1}});
+        Cluster cluster = cib.read();
+        cluster.nodes[0].history.back().when = cluster.now - 60;
+        const Planned now(cluster, {.native = true});
+        EXPECT_EQ(now.plan.state.instances[now.instance("r")].blocked, !policy.empty());
+    }
+}
+
 }  // namespace
 }  // namespace sharedroot::policy

@@ -2,7 +2,8 @@
 
 #include "policy/readers/reading.h"
 
-/// What Pacemaker hands to the agents of a bundle's parts. The history has digests of it, so every blank counts.
+/// What Pacemaker hands to the agents of a bundle's parts. The history has digests of it, so every blank
+/// counts.
 namespace sharedroot::policy {
 
 struct BundleText {

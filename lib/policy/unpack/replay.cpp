@@ -61,7 +61,10 @@ private:
     bool has_expired(const Operation& entry) const {
         const Time timeout = resource_.failure_timeout;
         if (timeout == 0 || entry.when == 0 || state_.cluster.now < entry.when + timeout) return false;
-        if (policy_for(entry) == OnFail::block) return false;
+        // A block that was asked for outlasts the timeout; that of a failed stop without fencing does not.
+        const auto asks_to_block = [&](const OperationRule& rule) { return rule.on_fail == OnFail::block; };
+        if (policy_for(entry) == OnFail::block && std::ranges::any_of(resource_.operations, asks_to_block))
+            return false;
         // It is not yet time to reconnect while the node is still to be fenced.
         if (resource_.reconnect_interval > 0 && state_.options.fencing && entry.interval > 0 &&
             !state_.cluster.nodes[resource_.remote_node].was_fenced)

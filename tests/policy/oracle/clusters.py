@@ -97,7 +97,7 @@ class Generator:
         meta = self.maybe((0.6, "interleave", ("true",)), (0.25, "clone-max", (1, 2, 3)), (0.1, "ordered", ("true",)),
                           (0.04, "clone-min", (2,)), (0.2, "notify", ("true",)))
         if self.chance(0.45):
-            inside = (self.group if self.chance(0.15) else self.primitive)(element, promotable=True)
+            inside = self.group(element, True) if self.chance(0.15) else self.primitive(element, True)
             self.promotable[element.attrib["id"]] = next(inside.iter("primitive")).attrib["id"]
             meta |= {"promotable": "true", **self.maybe((0.15, "promoted-max", (2,)))}
         elif self.chance(0.25):
