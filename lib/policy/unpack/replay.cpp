@@ -46,6 +46,9 @@ private:
     }
 
     void apply_pending(const Operation& entry) {
+        // To the managers, an operation that has been under way for longer than failure-timeout is a lapsed
+        // failure.
+        if (!state_.corrections.every_step_safe && has_expired(entry)) return;
         if (entry.verb == Verb::start) outcome.active = outcome.start_pending = true;
         if (entry.verb == Verb::promote) outcome.active = outcome.promoted = true;
     }
@@ -58,7 +61,10 @@ private:
     bool has_expired(const Operation& entry) const {
         const Time timeout = resource_.failure_timeout;
         if (timeout == 0 || entry.when == 0 || state_.cluster.now < entry.when + timeout) return false;
-        if (policy_for(entry) == OnFail::block) return false;
+        // A block that was asked for outlasts the timeout; that of a failed stop without fencing does not.
+        const auto asks_to_block = [&](const OperationRule& rule) { return rule.on_fail == OnFail::block; };
+        if (policy_for(entry) == OnFail::block && std::ranges::any_of(resource_.operations, asks_to_block))
+            return false;
         // It is not yet time to reconnect while the node is still to be fenced.
         if (resource_.reconnect_interval > 0 && state_.options.fencing && entry.interval > 0 &&
             !state_.cluster.nodes[resource_.remote_node].was_fenced)
@@ -75,12 +81,15 @@ private:
             if (!chosen || (chosen->interval != entry.interval && policy.interval == entry.interval))
                 chosen = &policy;
         }
+        // A demotion with no policy of its own has that of the promoted role's monitor.
+        if (const OperationRule* monitor = resource_.monitor(true);
+            !chosen && entry.verb == Verb::demote && monitor && monitor->on_fail)
+            chosen = monitor;
         const bool fencing = state_.options.fencing;
         if (chosen) {
             const bool can_demote =
                 entry.verb == Verb::promote || (entry.verb == Verb::monitor && entry.interval > 0);
-            if (chosen->on_fail == OnFail::fence && !fencing)
-                return entry.verb == Verb::stop ? OnFail::block : OnFail::stop;
+            if (chosen->on_fail == OnFail::fence && !fencing) return OnFail::stop;
             const bool sound = entry.verb != Verb::stop ||
                                (chosen->on_fail != OnFail::standby && chosen->on_fail != OnFail::stop);
             if (sound && (chosen->on_fail != OnFail::demote || can_demote)) return *chosen->on_fail;
