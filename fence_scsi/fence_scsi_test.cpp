@@ -7,6 +7,7 @@
 #include "devices/reservation_devices.h"
 #include "fencing/registration.h"
 #include "membership/reading.h"
+#include "scsi/targets.h"
 #include "support/text.h"
 
 namespace sharedroot::agent {
@@ -52,7 +53,10 @@ reservation::Luns disks_to_test(membership::Context& context, bool only_clustere
     }
     reservation::Luns luns;
     for (const auto* disk : disks)
-        luns.push_back({inventory.wwid_of(*disk), disk->node(), {inventory.tree().path_to(*disk)}});
+        luns.push_back({inventory.wwid_of(*disk),
+                        disk->node(),
+                        {inventory.tree().path_to(*disk)},
+                        scsi::known_defect(inventory.tree().sysroot(), disk->sysfs + "/device")});
     return luns;
 }
 
@@ -62,7 +66,8 @@ std::vector<bool> test_disks(reservation::Dispatcher& io, const reservation::Lun
     fencing::Survey states =
         fencing::survey(io, fencing::pointers_to(luns), fencing::Reach::every_path, io.halfway());
     std::vector<bool> passed;
-    for (const fencing::LunState& state : states) passed.push_back(state.unreadable.empty());
+    for (const fencing::LunState& state : states)
+        passed.push_back(state.unreadable.empty() && state.lun->defect.empty());
     std::erase_if(states, [](const auto& state) { return !state.unreadable.empty() || !state.keys.empty(); });
 
     const fencing::Registrant tester{test_key};

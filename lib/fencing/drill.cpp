@@ -49,7 +49,7 @@ struct Signal {
 
     static std::optional<Signal> of(Key key) {
         const auto bits = static_cast<std::uint64_t>(key);
-        if (bits >> 48 != tag) return {};
+        if (bits >> 48 != tag && static_cast<std::uint64_t>(trial_key(key)) >> 48 != tag) return {};
         return Signal{static_cast<std::uint32_t>(bits >> 16), static_cast<std::uint8_t>(bits >> 8), bits};
     }
 };
@@ -74,7 +74,7 @@ public:
         };
         if (state.discord) throw Error(state.discord->text());
         if (state.reservation || !std::ranges::all_of(state.keys, is_waiting_peer) ||
-            keys_in({state}).size() > 1)
+            with_trial_keys(state.keys).size() > 2)
             fail(
                 "{} has keys ({}), so it is not spare; if nothing uses it, run 'scsi_reserve clear --devices "
                 "{}'",
@@ -204,7 +204,10 @@ private:
         states.front().keys = {self.key};
         const Problems refusals = register_outright(io, states, self);
         report(members_refused, turn_ > 0 && !refusals.empty() && states.front().dead_paths.empty());
-        refusals.throw_if_any();
+        const bool is_second_side = turn_ == 0 && &side == &sides_[1];
+        refusals.throw_if_any(is_second_side ? "if the array takes this node's paths for one registrant, run "
+                                               "the drill on two nodes, with --peer"
+                                             : "");
         side.signal = signal;
     }
 
@@ -226,10 +229,6 @@ private:
                 lun_.label());
         const LunState state = read();
         flags_[paths_disagree] = state.discord.has_value();
-        if (!state.discord && !(signal_in(state, sides_[0]) && signal_in(state, sides_[1])))
-            fail(
-                "the array takes this node's paths for one registrant, so run the drill on two nodes, with "
-                "--peer");
         names_holders_ = !state.holders.empty();
         const Result capabilities =
             send({lun_.paths.data()}, {.op = Op::read_capabilities, .length = 8}).front();
@@ -264,6 +263,20 @@ private:
 
     void report(Flag flag, bool is_so) { flags_[flag] = flags_[flag] || is_so; }
 
+    /// Whether any of the side's paths is answered with `status`. A port in standby takes no write from
+    /// anyone.
+    bool any_write_gets(const Side& side, Status status) const {
+        std::vector<Result> results = send(side.paths, {Op::rewrite_block});
+        std::erase_if(results, [](const Result& result) { return result.status == Status::standby; });
+        Problems failures;
+        for (const Result& result : results)
+            if (!result.good() && result.status != Status::conflict) failures.add(result);
+        failures.throw_if_any();
+        if (results.empty())
+            fail("one side has only paths in standby, so run the drill on two nodes, with --peer");
+        return std::ranges::count(results, status, &Result::status) > 0;
+    }
+
     void reserve(const Side& side) {
         send({side.paths.front()}, {.op = Op::reserve, .key = side.signal.key(), .type = fencing_type});
         check_member(side);
@@ -272,8 +285,7 @@ private:
     void check_member(const Side& side) {
         const LunState state = read();
         report(paths_disagree, state.discord.has_value());
-        report(members_refused,
-               !state.fences() || !std::ranges::all_of(send(side.paths, {Op::rewrite_block}), &Result::good));
+        report(members_refused, !state.fences() || any_write_gets(side, Status::conflict));
     }
 
     Request preempt_request(const Side& by, const Side& of, int round) const {
@@ -296,9 +308,8 @@ private:
             check_member(fencer);
         });
         turn(victim, [&] {
-            const auto is_refused = [](const Result& result) { return result.status == Status::conflict; };
             report(paths_disagree, read().discord.has_value());
-            report(victim_writes, !std::ranges::all_of(send(victim.paths, {Op::rewrite_block}), is_refused));
+            report(victim_writes, any_write_gets(victim, Status::good));
             report(victim_fences_back, preempt(victim, fencer, round));
         });
     }

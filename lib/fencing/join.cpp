@@ -62,16 +62,18 @@ Survey join(reservation::Dispatcher& io, Survey states, const LunList& witnesses
 LunList luns_without_abort(reservation::Dispatcher& io, const Survey& joined, Key key) {
     std::vector<reservation::Request> requests;
     for (const LunState& state : joined)
-        if (!state.lists(nobodys_key))
+        if (state.reservation && !state.lists(nobodys_key))
             requests.push_back(
                 {state.lun,
                  state.live_paths.front(),
                  {reservation::Op::preempt_and_abort, key, nobodys_key, state.reservation->type}});
     LunList luns;
-    for (const reservation::Result& result : io.run(requests))
-        if (result.command.op == reservation::Op::preempt &&
-            result.status != reservation::Status::unsupported)
-            luns.push_back(result.lun);
+    for (const reservation::Result& result : io.run(requests, io.halfway())) {
+        const bool was_understood = result.good() || result.status == reservation::Status::conflict;
+        const bool has_abort = was_understood && result.command.op == reservation::Op::preempt_and_abort;
+        // An array that refuses both kinds alike objects only to the key.
+        if (!has_abort && result.status != reservation::Status::unsupported) luns.push_back(result.lun);
+    }
     return luns;
 }
 

@@ -10,8 +10,8 @@ namespace sharedroot::fencing {
 /// `states` must reach every path. Returns the verifying survey, with the paths left out in `dead_paths`.
 Survey join(reservation::Dispatcher& io, Survey states, const LunList& witnesses, const Registrant& self);
 
-/// Those of the LUNs that join() has returned which take only a plain preempt. It preempts a key that nobody
-/// has.
+/// Those of the LUNs that join() has returned which do not show that they have the abort. It preempts a key
+/// that nobody has.
 LunList luns_without_abort(reservation::Dispatcher& io, const Survey& joined, Key key);
 
 }  // namespace sharedroot::fencing

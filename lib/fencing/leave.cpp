@@ -46,12 +46,15 @@ void clear(reservation::Dispatcher& io, Survey states, const Registrant& self) {
     std::erase_if(states, [](const LunState& state) {
         return state.keys.empty() && !state.reservation && !state.discord;
     });
-    register_outright(io, states, self).throw_if_any();
-    // After the first path, the others conflict, unless they have a table of their own.
     Problems problems;
-    for (const reservation::Result& result :
-         on_live_paths(io, states, {.op = reservation::Op::clear, .key = self.key}))
-        if (!result.good() && result.status != reservation::Status::conflict) problems.add(result);
+    for (const reservation::Result& result : on_live_paths(
+             io, states,
+             {.op = reservation::Op::register_ignoring, .action_key = self.key, .aptpl = self.aptpl}))
+        if (result.answered() && !result.good()) problems.add(result);
+    problems.throw_if_any();
+    // After the first path the others fail, unless they have a table of their own. So only the next read
+    // counts.
+    on_live_paths(io, states, {.op = reservation::Op::clear, .key = self.key});
     const Survey after = survey(io, luns_of(states), Reach::every_path);
     require_readable(after);
     for (const LunState& state : after)

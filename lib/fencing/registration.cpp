@@ -66,7 +66,10 @@ void change_other_keys(reservation::Dispatcher& io, const Survey& states, const 
     for (const Result& result : results) {
         if (!is_conflict(result)) continue;
         const std::vector<Key>& listed = std::ranges::find(states, result.lun, &LunState::lun)->keys;
-        for (const Key key : KeySet(listed.begin(), listed.end()))
+        // A trial may have started since the survey, by a command whose reply was lost.
+        KeySet keys(listed.begin(), listed.end());
+        keys.insert(self.trial());
+        for (const Key key : keys)
             if (key != self.key && key != to)
                 requests.push_back({result.lun, result.path, self.change(key, to)});
     }
@@ -110,9 +113,8 @@ Problems register_outright(reservation::Dispatcher& io, Survey& states, const Re
     const auto trial_was_answered = [](const Result& tried) {
         return tried.command.starts_trial && tried.answered() && !is_conflict(tried);
     };
-    follow_up(io, results, trial_was_answered, [&](const Result& tried) {
-        return self.change(tried.good() ? trial_key(self.key) : none, self.key);
-    });
+    follow_up(io, results, trial_was_answered,
+              [&](const Result& tried) { return self.change(tried.good() ? self.trial() : none, self.key); });
     change_other_keys(io, states, results, self, self.key);
     confirm_conflicts(io, results, self);
     Problems refusals;

@@ -9,6 +9,9 @@ namespace sharedroot::fencing {
 struct Registrant {
     Key key{};
     bool aptpl = true;
+    bool is_on_trial = false;  ///< `key` is itself the trial key.
+
+    Key trial() const { return is_on_trial ? key : trial_key(key); }
 
     /// REGISTER from one key to another; zero is "none".
     reservation::Command change(Key from, Key to) const {
@@ -17,7 +20,7 @@ struct Registrant {
 
     /// For a path without a key. A command can hang and land after a fence, so it never gives the real key.
     reservation::Command start_trial() const {
-        reservation::Command command = change({}, trial_key(key));
+        reservation::Command command = change({}, trial());
         command.starts_trial = true;
         return command;
     }

@@ -16,7 +16,7 @@ void remove_keys(reservation::Dispatcher& io, const Survey& states, const KeySet
 }
 
 void take_over(reservation::Dispatcher& io, Survey& states, std::optional<Key> had, const Registrant& self) {
-    const Registrant interim{trial_key(self.key), self.aptpl};
+    const Registrant interim{self.trial(), self.aptpl, true};
     if (had)
         change_key(io, states, *had, interim);
     else

@@ -20,7 +20,7 @@ namespace sharedroot::reservation {
 namespace {
 
 bool serve_as_child(const Driver& driver) {
-    // It ends with its parent, but may have a trial to finish first.
+    // It ends with its parent, but may have a trial key to take back first.
     for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) std::signal(signal, SIG_IGN);
     if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < files.rlim_max) {
         files.rlim_cur = files.rlim_max;

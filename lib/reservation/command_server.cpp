@@ -9,8 +9,8 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <thread>
 
-#include "reservation/late_trial.h"
 #include "reservation/messages.h"
 #include "support/file.h"
 
@@ -21,6 +21,19 @@ namespace {
 constexpr std::size_t max_threads = 1024;
 constexpr std::size_t stack_size = std::size_t{256} * 1024;
 constexpr int interrupt_signal = SIGURG;
+
+/// Blocks until the path answers, or the kernel gives it up. Only a process that holds the node's lock may go
+/// on to the real key, so this can only back out.
+void end_trial(const Driver& driver, const Order& start) {
+    using namespace std::chrono_literals;
+    constexpr Duration longest_wait = 10min, retry_interval = 50ms;
+    const Command back_out{
+        .op = Op::register_key, .key = start.command->action_key, .aptpl = start.command->aptpl};
+    const Time until = std::chrono::steady_clock::now() + longest_wait;
+    while (Reply{driver.send(start.path, back_out).status}.is_transient() &&
+           std::chrono::steady_clock::now() < until)
+        std::this_thread::sleep_for(retry_interval);
+}
 
 /// The threads share it, since a stuck one outlives the server.
 class Pool : public std::enable_shared_from_this<Pool> {
@@ -42,8 +55,7 @@ public:
         }
         std::unique_lock lock(mutex_);
         std::erase_if(queue_, [](const Job& job) { return !job.was_sent; });
-        for (const auto& [ticket, trial] : trials_)
-            if (trial.was_lost) enqueue({trial.order, true});
+        for (const auto& [ticket, start] : open_trials_) enqueue({start, true});
         work_ready_.notify_all();
         for (auto& [ticket, running] : running_) running.is_abandoned = true;
         settled_.wait(lock, [&] {
@@ -57,12 +69,7 @@ public:
 private:
     struct Job {
         Order order;
-        bool was_sent = false;  ///< It started a trial, which is left to finish.
-    };
-
-    struct Trial {
-        Order order;
-        bool was_lost;  ///< The kernel has failed it, but it may reach the array even so.
+        bool was_sent = false;  ///< It started a trial, which is left to end.
     };
 
     struct Running {
@@ -109,9 +116,9 @@ private:
         if (const auto found = running_.find(ticket); found != running_.end()) {
             found->second.is_abandoned = true;
             if (!found->second.must_finish) pthread_kill(found->second.thread, interrupt_signal);
-        } else if (auto trial = trials_.extract(ticket)) {
+        } else if (auto trial = open_trials_.extract(ticket)) {
             // Its reply has crossed this message.
-            enqueue({std::move(trial.mapped().order), true});
+            enqueue({std::move(trial.mapped()), true});
             work_ready_.notify_one();
         }
     }
@@ -143,18 +150,30 @@ private:
             lock.unlock();
             RawReply reply = driver_.send(order.path, *order.command);
             lock.lock();
+            // The kernel may have failed a command that reaches the array even so.
             const bool may_be_on_trial =
                 order.command->starts_trial && (reply.status == Status::good || reply.status == Status::lost);
             if (!running_.at(order.ticket).is_abandoned) {
-                if (may_be_on_trial) trials_[order.ticket] = {order, reply.status == Status::lost};
+                if (may_be_on_trial) open_trials_[order.ticket] = order;
+                if (reply.status == Status::good || reply.status == Status::conflict)
+                    note_end_of_trial(order);
                 return Outcome{order.ticket, std::move(reply)};
             }
             if (!may_be_on_trial) return {};
         }
         lock.unlock();
-        finish_trial(driver_, order.path, *order.command);
+        end_trial(driver_, order);
         lock.lock();
         return {};
+    }
+
+    void note_end_of_trial(const Order& answered) {
+        std::erase_if(open_trials_, [&](const auto& entry) {
+            const Order& start = entry.second;
+            return answered.command->op == Op::register_key &&
+                   answered.command->key == start.command->action_key &&
+                   answered.path.block_node == start.path.block_node;
+        });
     }
 
     void answer(const Outcome& outcome) {
@@ -171,7 +190,7 @@ private:
     std::condition_variable work_ready_, settled_;
     std::deque<Job> queue_;
     std::map<Ticket, Running> running_;
-    std::map<Ticket, Trial> trials_;
+    std::map<Ticket, Order> open_trials_;
     std::size_t threads_ = 0, idle_ = 0;
     bool closing_ = false;
 };

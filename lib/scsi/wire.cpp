@@ -142,11 +142,11 @@ std::optional<Reservation> decode_reservation(std::string_view data) {
 }
 
 Answer answer_of(Op op, std::string& data) {
-    constexpr unsigned no_unit = 3;
     switch (op) {
         case Op::read_bytes: return std::move(data);
         case Op::identify:
-            if (get(data, 0, 1) >> 5 == no_unit) fail("the array has no LUN at this address");
+            // The peripheral qualifier.
+            if (get(data, 0, 1) >> 5 != 0) fail("the array has no LUN at this address");
             return decode_identity(data);
         case Op::read_keys: return decode_keys(data);
         case Op::read_reservation: return decode_reservation(data);

@@ -103,7 +103,7 @@ test_bad_input_changes_no_disk() {
     persist -o -I -S 0xf /dev/san/node3/lun1p0
     persist -o -R -T 1 -K 0xf /dev/san/node3/lun1p0
     expect 1 node 1 scsi_reserve start
-    says "type 1, which does not fence"
+    says "type write exclusive, which does not fence"
     expect 1 node 1 scsi_reserve start --devices '/dev/mapper/n1lun0,/dev/mapper/absent'
     says "matches no device"
     has_keys 0

@@ -144,12 +144,34 @@ TEST_F(Arrays, AHostThatTakesOnlyTheRealKeyCanStillBeJoined) {
     EXPECT_THAT(a.run("scsi_reserve start"), Succeeds());
 }
 
+TEST_F(Arrays, ARegistrationWhoseReplyIsLostIsNoFailure) {
+    build(1, 1);
+    a.array.before = [&](const auto& sent) -> std::optional<reservation::RawReply> {
+        if (!sent.command.starts_trial || !lun(1).registrations.empty()) return {};
+        lun(1).execute(a.wire(1).nexus, sent.command);
+        return reservation::RawReply{reservation::Status::lost, "transport error"};
+    };
+    EXPECT_THAT(a.run("scsi_reserve start"), Succeeds());
+    EXPECT_EQ(lun(1).count(key_a), 1U);
+}
+
+TEST_F(Arrays, APathWithoutAKeyIsNeverSentTheRealOneDirectly) {
+    build(1, 2);
+    lun(1).registrations[99] = key_a;
+    ASSERT_THAT(a.run("scsi_reserve start --take-over"), Succeeds());
+    for (const auto& sent : a.array.sent)
+        EXPECT_FALSE(changes_state(sent.command.op) && sent.command.key == Key{} &&
+                     sent.command.action_key == key_a);
+}
+
 TEST_F(Arrays, IstgtIsRefusedByNameBeforeAnyChange) {
     build(1, 2);
     a.files.write("sys/block/sda/device/vendor", "FreeBSD \n");
     a.files.write("sys/block/sda/device/model", "iSCSI DISK      \n");
     for (const char* command : {"start", "check", "drill /dev/sda"})
         EXPECT_THAT(a.run(std::string("scsi_reserve ") + command), Exits(1, "istgt")) << command;
+    a.unplug(1, 1);
+    EXPECT_THAT(a.run("fence_scsi_test -s"), Exits(1, "Failure"));
     EXPECT_EQ(a.array.changes_sent(), 0U);
 }
 

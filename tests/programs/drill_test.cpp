@@ -41,6 +41,20 @@ TEST_F(Drill, RemarksOnWhatIsMissing) {
         EXPECT_THAT(ran.out, ContainsRegex(test + " +remark"));
 }
 
+TEST_F(Drill, APortInStandbyIsNoFailure) {
+    a.array.before = [](const auto& sent) {
+        const bool is_write = sent.device == "/dev/sdc" && sent.command.op == reservation::Op::rewrite_block;
+        return is_write ? std::optional(sim::check_condition(2, 0x04, 0x0b)) : std::nullopt;
+    };
+    EXPECT_THAT(drill(), Exits(0, "Passed"));
+}
+
+TEST_F(Drill, AsksForASecondNodeWhereItsPathsAreOneRegistrant) {
+    lun(1).one_entry_per_initiator = true;
+    for (const int path : {1, 2}) a.wire(1, path).nexus = a.wire(1, 0).nexus + path * sim::next_session;
+    EXPECT_THAT(drill(), FailsWith("with --peer"));
+}
+
 TEST_F(Drill, FailsSplitGateways) {
     a.wire(1, 2).lun = &luns.emplace_back();
     expect_failure_of("paths");

@@ -100,10 +100,10 @@ protected:
         return ticket;
     }
 
-    /// After the start, a probe, a read and the last change.
+    /// After the start and one more command.
     static Key key_once_healed() {
         healed = true;
-        EXPECT_TRUE(eventually([] { return executed == 4; }));
+        EXPECT_TRUE(eventually([] { return executed == 2; }));
         const std::lock_guard lock(mutex);
         return lun.registrations.contains(0) ? lun.registrations.at(0) : Key{};
     }
@@ -117,18 +117,20 @@ protected:
     std::optional<ChildTransport> transport{std::in_place, Driver{[] {}, send, scsi::decode}, Server::thread};
 };
 
-TEST_F(LateRegistration, IsTakenBackIfTheNodeHasBeenFenced) {
+TEST_F(LateRegistration, IsTakenBackOnceAbandoned) {
     transport->abandon(register_path());
     EXPECT_EQ(key_once_healed(), Key{});
 }
 
-TEST_F(LateRegistration, GetsTheRealKeyIfThatIsStillListed) {
-    lun.registrations[1] = real;
-    transport->abandon(register_path());
-    EXPECT_EQ(key_once_healed(), real);
+TEST_F(LateRegistration, IsTakenBackIfTheProgramDiesOnTrial) {
+    register_path();
+    healed = true;
+    EXPECT_EQ(await(*transport, 1), 1U);
+    transport.reset();
+    EXPECT_EQ(key_once_healed(), Key{});
 }
 
-TEST_F(LateRegistration, IsFinishedIfItsReplyCrossesTheAbandoning) {
+TEST_F(LateRegistration, IsTakenBackIfItsReplyCrossesTheAbandoning) {
     const Ticket ticket = register_path();
     healed = true;
     ASSERT_TRUE(eventually([] { return executed == 1; }));
@@ -136,7 +138,7 @@ TEST_F(LateRegistration, IsFinishedIfItsReplyCrossesTheAbandoning) {
     EXPECT_EQ(key_once_healed(), Key{});
 }
 
-TEST_F(LateRegistration, IsFinishedAfterTheProgramIfItsReplyWasLost) {
+TEST_F(LateRegistration, IsTakenBackAfterTheProgramIfItsReplyWasLost) {
     loses_first_reply = true;
     register_path();
     healed = true;

@@ -42,6 +42,11 @@ TEST(Wire, SenseDataDecidesWhatIsRetriedAndWhere) {
     EXPECT_EQ(sim::check_condition(5, 0x20, 0).cause, "illegal request (invalid command operation code)");
 }
 
+TEST(Wire, AnAddressWithoutALunHasNoIdentity) {
+    for (const char qualifier : {'\x3f', '\x7f'})
+        EXPECT_THAT(cause_for(Op::identify, qualifier + "\x83\0\0"s), HasSubstr("no LUN at this address"));
+}
+
 TEST(Wire, AConflictOnAReadIsAnOldReserve) {
     EXPECT_THAT(scsi::decode({Op::read_keys}, scsi::classify(0x18, {})).cause, HasSubstr("SCSI-2 RESERVE"));
 }
