@@ -68,7 +68,7 @@ AddedPath add_path(Context& context, const std::string& device) {
     state::Record record = with_join(facts, plan, choice.selection, states, inventory.tree());
     // The other LUNs were not looked at, and may still have an earlier key.
     record.earlier_keys = facts.record.earlier_keys;
-    if (!known) record.luns_without_abort = luns_without_abort(context, facts, states, plan.key);
+    record.luns_without_abort = luns_without_abort(context, facts, states, plan.key);
     context.store.save(record);
     if (!known) tell_multipathd(context, multipathd, states, plan.key);
     return {announce(context, record, states, locations.guard)};

@@ -180,8 +180,11 @@ Survey register_node(Context& context, const Facts& facts, Survey states, const 
     return states;
 }
 
-state::Names luns_without_abort(Context& context, const Facts& facts, const Survey& joined, Key key) {
+state::Names luns_without_abort(Context& context, const Facts& facts, Survey joined, Key key) {
     state::Names wwids = facts.record.luns_without_abort;
+    std::erase_if(joined, [&](const LunState& state) {
+        return facts.record.luns.contains(state.lun->wwid) && !wwids.contains(state.lun->wwid);
+    });
     for (const LunState& state : joined) wwids.erase(state.lun->wwid);
     for (const reservation::Lun* lun : fencing::luns_without_abort(context.io, joined, key))
         wwids.insert(lun->wwid);

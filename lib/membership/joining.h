@@ -38,8 +38,8 @@ Started rehearse_join(const fencing::Survey& states, const KeyPlan& plan);
 fencing::Survey register_node(Context& context, const Facts& facts, fencing::Survey states,
                               const fencing::LunList& witnesses, const KeyPlan& plan);
 
-/// The record's, with the `joined` LUNs asked anew.
-state::Names luns_without_abort(Context& context, const Facts& facts, const fencing::Survey& joined, Key key);
+/// The record's, after asking those of the `joined` LUNs that have yet to show that they have it.
+state::Names luns_without_abort(Context& context, const Facts& facts, fencing::Survey joined, Key key);
 
 /// multipathd registers a returning path before it carries I/O, but only for a map that it knows to be
 /// registered.

@@ -18,15 +18,22 @@ udev_up() {
 coldplug() { udevadm trigger -c add -s block && udevadm settle; }
 
 before_each() {
-    [ ! -e /run/udevd.pid ] || { kill -9 "$(</run/udevd.pid)" && rm /run/udevd.pid; }
+    if [ -e /run/udevd.pid ]; then
+        udevadm settle
+        kill -9 "$(</run/udevd.pid)" && rm /run/udevd.pid
+        # The last test's udev may have registered a path again while the LUNs were being cleared.
+        san_clear >/dev/null
+    fi
     for path in node1/lun{0,1}p{0,1}; do show "$path"; done
     fresh_boot
 }
 
 # Prints how many commands that take access away it sends: RELEASE, CLEAR, a preempt, or a new key of zero.
+# A join's preempt of the key "nobody's" only asks whether the array has the abort.
 removals() {
     strace -f -qq -xx -s 64 -e trace=ioctl -o /run/trace "$@" >/dev/null
-    grep -cE 'cmdp="\\x5f\\x0([2-5]|[06].*dxferp="(\\x..){8}(\\x00){8})' /run/trace || :
+    grep -vF '\x6e\x6f\x62\x6f\x64\x79\x27\x73' /run/trace |
+        grep -cE 'cmdp="\\x5f\\x0([2-5]|[06].*dxferp="(\\x..){8}(\\x00){8})' || :
 }
 
 test_the_script_has_lsb_statuses_and_a_lock_file() {
