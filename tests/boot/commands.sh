@@ -107,7 +107,7 @@ test_completion_offers_commands_then_options() {
     prints '' offers scsi_reserve start st
     prints --force offers scsi_reserve start --fo
     prints 'on off' offers fence_scsi -o o
-    prints --local-node offers fence_scsi --loc
+    prints --local-node offers fence_scsi --local-no
 }
 
 run_tests
