@@ -105,6 +105,7 @@ public:
     void clean_up() {
         Dispatcher io = dispatcher();
         std::vector<Request> requests;
+        requests.reserve(lun_.paths.size());
         for (const Path& path : lun_.paths) requests.push_back({&lun_, &path, {Op::register_ignoring}});
         io.run(requests);
         const LunState state = survey(io, {&lun_}, Reach::every_path).front();
